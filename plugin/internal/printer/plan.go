@@ -1,0 +1,139 @@
+package printer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+const mostNodes = 8
+
+func (p *page) plan(rep *report.Report, options Options) {
+	results := resultsByRef(rep)
+	for _, change := range rep.Changes {
+		if !quiet(change) || p.verbose {
+			p.blank()
+			p.change(change, results[change.Ref()])
+		}
+	}
+	for _, result := range rep.Results {
+		if !healthy(result) || p.verbose && len(result.Findings)+len(particular(result.Unchecked)) > 0 {
+			p.blank()
+			p.heading(result)
+			p.problems(result)
+		}
+	}
+	p.footer(rep)
+	if len(rep.Results) > 0 {
+		p.line(0, text("Afterwards: %s.", tally(rep.Results)))
+	}
+	p.paragraph(0, span{}, bold.of("%s", planSummary(rep, options.MaxReplaced)))
+}
+
+func resultsByRef(rep *report.Report) map[string]report.Result {
+	results := map[string]report.Result{}
+	for _, result := range rep.Results {
+		results[result.Ref()] = result
+	}
+	return results
+}
+
+// quiet reports whether nothing at all happens to an object.
+func quiet(change report.Change) bool {
+	return change.Action == report.None && len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0
+}
+
+func (p *page) change(change report.Change, result report.Result) {
+	look := verbLooks[change.Action]
+	p.line(0, look.style.of("%s ", look.mark), bold.of("%s", change.Ref()), faint.of("  %s", changeRemark(change)))
+	shown, more := shorten(p, diffLines(change), 2*mostRows)
+	for _, line := range shown {
+		remark := red.of("  # %s", line.remark)
+		if line.remark == "" {
+			remark = span{}
+		}
+		p.line(4, diffStyles[line.mark].of("%s %s", line.mark, line.text), remark)
+	}
+	if more > 0 {
+		p.line(4, andMore(more))
+	}
+	for _, sentence := range consequences(change) {
+		p.paragraph(2, span{}, text("%s", sentence))
+	}
+	p.nodes(change)
+	p.actions(slices.DeleteFunc(slices.Clone(result.Actions), func(a report.Action) bool { return a.Verb == report.Skip }))
+	if healthy(result) && !p.verbose {
+		p.unchecked(2, particular(result.Unchecked))
+	}
+}
+
+var diffStyles = map[string]style{"+": green, "-": red, "~": yellow, " ": faint}
+
+func changeRemark(change report.Change) string {
+	switch {
+	case change.Rejected:
+		return "is refused, so none of this takes effect"
+	case change.Action == report.Create:
+		return "is new"
+	case change.Action == report.Delete:
+		return "gets deleted"
+	case change.Action == report.None:
+		return "is unchanged"
+	default:
+		return ""
+	}
+}
+
+func (p *page) nodes(change report.Change) {
+	var rows [][]span
+	shown, more := shorten(p, change.Replaced, mostNodes)
+	for _, replaced := range shown {
+		rows = append(rows, []span{text("%s", replaced.Name), text("%s", replaced.Reason), faint.of("%s", replacementRemark(replaced))})
+	}
+	if more > 0 {
+		rows = append(rows, []span{andMore(more)})
+	}
+	p.table(4, rows)
+	for _, group := range groupUndecided(change.Undecided) {
+		names, more := shorten(p, group.names, 3)
+		if more > 0 {
+			names = append(slices.Clone(names), fmt.Sprintf("%d more", more))
+		}
+		p.paragraph(2, yellow.of("undecided: "), text("%s: %s", strings.Join(names, ", "), group.why))
+	}
+}
+
+func replacementRemark(replaced report.Replacement) string {
+	var parts []string
+	if replaced.Already {
+		parts = append(parts, "drifted already")
+	}
+	if replaced.BlockedBy != "" {
+		parts = append(parts, "blocked by "+replaced.BlockedBy)
+	}
+	if replaced.Detail != "" && (replaced.Already || len(replaced.Fields) == 0) {
+		parts = append(parts, replaced.Detail)
+	}
+	return strings.Join(parts, "; ")
+}
+
+type undecidedGroup struct {
+	why   string
+	names []string
+}
+
+func groupUndecided(undecided []report.Undecided) []undecidedGroup {
+	var groups []undecidedGroup
+	position := map[string]int{}
+	for _, entry := range undecided {
+		at, seen := position[entry.Why]
+		if !seen {
+			at, groups = len(groups), append(groups, undecidedGroup{why: entry.Why})
+			position[entry.Why] = at
+		}
+		groups[at].names = append(groups[at].names, entry.Name)
+	}
+	return groups
+}

@@ -1,0 +1,137 @@
+package printer
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Above this many results, the healthy ones shrink to a line.
+const fewResults = 3
+
+func writeText(w io.Writer, rep *report.Report, options Options) error {
+	p := newPage(w, options.Verbose)
+	switch options.View {
+	case Why:
+		for _, result := range rep.Results {
+			p.why(result)
+		}
+		p.unchecked(2, rep.Unchecked)
+	case Plan:
+		p.plan(rep, options)
+	default:
+		p.results(rep)
+	}
+	return p.flush()
+}
+
+func (p *page) results(rep *report.Report) {
+	shrink := len(rep.Results) > fewResults && !p.verbose
+	var shrunk [][]span
+	for _, result := range rep.Results {
+		if shrink && healthy(result) {
+			look := verdictLooks[result.Verdict]
+			shrunk = append(shrunk, []span{look.style.of("%s %s", look.mark, result.Ref()), faint.of("%s", gist(result))})
+		}
+	}
+	p.table(0, shrunk)
+	for _, result := range rep.Results {
+		if !shrink || !healthy(result) {
+			p.blank()
+			p.result(result)
+		}
+	}
+	p.footer(rep)
+	p.line(0, bold.of("%s", summary(rep)))
+}
+
+func healthy(result report.Result) bool {
+	return result.Verdict == report.Ready && !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity != report.Note })
+}
+
+// gist is a healthy result in a few words.
+func gist(result report.Result) string {
+	parts := []string{string(result.Verdict)}
+	for _, selection := range result.Selections {
+		if n := len(selection.Chosen); n > 0 && strings.HasSuffix(selection.What, "s") {
+			parts = append(parts, count(n, strings.TrimSuffix(selection.What, "s")))
+		}
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(result.Actions), func(a report.Action) bool { return a.Verb == report.Skip })); n > 0 {
+		parts = append(parts, count(n, "action"))
+	}
+	if n := len(result.Findings); n > 0 {
+		parts = append(parts, count(n, "note"))
+	}
+	if n := len(particular(result.Unchecked)); n > 0 {
+		parts = append(parts, count(n, "thing")+" not checked")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// footer says once what concerns every object.
+func (p *page) footer(rep *report.Report) {
+	p.blank()
+	if len(rep.Skipped) > 0 {
+		shown, more := shorten(p, rep.Skipped, 5)
+		var names []string
+		for _, skipped := range shown {
+			if names = append(names, skipped.Kind+"/"+skipped.Name); p.verbose || skipped.Kind == "NodeClass" {
+				names[len(names)-1] += " (" + skipped.Why + ")"
+			}
+		}
+		if more > 0 {
+			names = append(names, andMore(more).text)
+		}
+		p.paragraph(0, faint.of("Skipped: "), faint.of("%s", strings.Join(names, ", ")))
+	}
+	for _, entry := range rep.Unchecked {
+		p.paragraph(0, faint.of("Not checked: "), faint.of("%s: %s", entry.What, entry.Why))
+	}
+	var never []string
+	for _, result := range rep.Results {
+		for _, entry := range result.Unchecked {
+			if entry.Always && !slices.Contains(never, entry.What) {
+				never = append(never, entry.What)
+			}
+		}
+	}
+	if len(never) > 0 {
+		p.paragraph(0, faint.of("No preview can check: "), faint.of("%s.", strings.Join(never, "; ")))
+	}
+}
+
+func summary(rep *report.Report) string {
+	if len(rep.Results) == 0 {
+		return "Nothing was simulated: no object is of a kind that this plugin previews."
+	}
+	return count(len(rep.Results), "object") + ": " + tally(rep.Results) + "."
+}
+
+// tally counts verdicts, then findings.
+func tally(results []report.Result) string {
+	verdicts, severities := map[report.Verdict]int{}, map[report.Severity]int{}
+	for _, result := range results {
+		verdicts[result.Verdict]++
+		for _, finding := range result.Findings {
+			severities[finding.Severity]++
+		}
+	}
+	var states, findings []string
+	for _, verdict := range []report.Verdict{report.Ready, report.NotReady, report.Rejected, report.Unknown} {
+		if n := verdicts[verdict]; n > 0 {
+			states = append(states, text("%d %s", n, verdictLooks[verdict].words).text)
+		}
+	}
+	for _, severity := range []report.Severity{report.Error, report.Warning, report.Note} {
+		if n := severities[severity]; n > 0 {
+			findings = append(findings, count(n, string(severity)))
+		}
+	}
+	if len(findings) == 0 {
+		return strings.Join(states, ", ")
+	}
+	return strings.Join(states, ", ") + "; " + strings.Join(findings, ", ")
+}

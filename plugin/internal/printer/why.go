@@ -1,0 +1,60 @@
+package printer
+
+import (
+	"slices"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// why leads from each failing condition to its cause. For an object with nothing failing, it gives the reasons for each choice.
+func (p *page) why(result report.Result) {
+	p.heading(result)
+	failing := slices.DeleteFunc(conditionsOf(result), func(c condition) bool { return c.good() || c.kind == rootCondition })
+	explains := func(c condition) func(report.Finding) bool {
+		return func(f report.Finding) bool { return f.Condition == c.kind }
+	}
+	// Where a cause is known, the conditions that merely wait for it would only be noise.
+	if withCause := slices.DeleteFunc(slices.Clone(failing), func(c condition) bool {
+		return !slices.ContainsFunc(result.Findings, explains(c))
+	}); len(withCause) > 0 {
+		failing = withCause
+	}
+	for _, c := range failing {
+		name, cause := c.spans()
+		p.line(2, name, text("  "), cause)
+		for _, finding := range result.Findings {
+			if explains(c)(finding) {
+				p.finding(4, finding)
+			}
+		}
+		result.Findings = slices.DeleteFunc(slices.Clone(result.Findings), explains(c))
+	}
+	p.problems(result)
+	if result.Verdict == report.Ready && !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
+		p.reasons(result.Selections)
+		p.tables(result.Tables)
+		p.actions(result.Actions)
+	}
+}
+
+func (p *page) reasons(selections []report.Selection) {
+	for _, selection := range selections {
+		if len(selection.Chosen) == 0 {
+			continue
+		}
+		p.blank()
+		p.line(2, bold.of("%s", selection.What), faint.of("  %s", selection.Field))
+		p.choices(green.of("✓ "), selection.Chosen)
+		p.choices(faint.of("- "), selection.PassedOver)
+	}
+}
+
+func (p *page) choices(mark span, choices []report.Choice) {
+	for i, choice := range choices {
+		p.line(4, mark, text("%s  %s", choice.ID, choice.Name), faint.of("  %s", choice.Detail))
+		// Neighbours with one reason share it.
+		if choice.Why != "" && (i == len(choices)-1 || choices[i+1].Why != choice.Why) {
+			p.paragraph(8, span{}, text("%s", choice.Why))
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package plugin
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+)
+
+func newPlanCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "plan [-f PATH]",
+		GroupID: previewGroup,
+		Short:   "Say what changes against what runs today, and which nodes get replaced",
+		Long: `Say what changes against what runs today, which nodes get replaced, and which
+line causes it. With no manifests, say what has changed in AWS alone.
+
+Exit codes: 0 all is well, 1 the command could not run, 2 something fails or more
+than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something changes.`,
+		Example: `  # A built-in example
+  kubectl nodeclass plan --demo
+
+  # An edit, against the cluster's objects and the account's facts
+  kubectl get ec2nodeclasses,nodepools,nodeclaims -o yaml > state.yaml
+  kubectl nodeclass plan -f nodeclass.yaml --state state.yaml --account aws-exports/
+
+  # A pull request with no cluster: would this edit replace nodes?
+  git show main:nodeclass.yaml > old.yaml
+  kubectl nodeclass plan -f nodeclass.yaml --state old.yaml -o markdown
+
+  # What would an upgrade do?
+  kubectl nodeclass plan --state state.yaml --account aws-exports/ --kubernetes-version 1.35`,
+		Args: noArguments,
+	}
+	from := sources.AddFlags(command, streams)
+	reporting := newReporting(command, printer.Plan)
+	flags := command.Flags()
+	prune := flags.Bool("prune", false, "Show the deletion of stored objects that no manifest has")
+	maxReplaced := flags.Int("max-replaced", 0, "Exit with 2 if more nodes than this get replaced (default: no limit)")
+	flags.BoolVar(&reporting.policy.OnChange, "exit-code", false, "Exit with 4 if anything changes")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if *maxReplaced < 0 {
+			return errors.New("--max-replaced cannot be negative")
+		} else if flags.Changed("max-replaced") {
+			reporting.policy.MaxReplaced, reporting.options.MaxReplaced = maxReplaced, maxReplaced
+		}
+		input, err := from.Load(command.Context(), sources.State)
+		if err != nil {
+			return err
+		}
+		input.Prune = *prune
+		rep, err := sim.Plan(command.Context(), input)
+		if err != nil {
+			return err
+		}
+		return reporting.finish(streams.Out, rep)
+	}
+	return command
+}

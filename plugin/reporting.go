@@ -1,0 +1,52 @@
+package plugin
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// reporting is the end of every command that gives a report: print it, and turn it into an exit code.
+type reporting struct {
+	options printer.Options
+	policy  outcome.Policy
+}
+
+func newReporting(command *cobra.Command, view printer.View) *reporting {
+	r := &reporting{options: printer.Options{View: view, Format: printer.Text}, policy: outcome.DefaultPolicy()}
+	flags := command.Flags()
+	flags.VarP(&r.options.Format, "output", "o", "Output format: "+printer.FormatNames())
+	flags.Var(&r.policy.FailOn, "fail-on", "What makes the exit code other than 0, out of warning, error, not-ready, rejected and unknown")
+	if view != printer.Why {
+		flags.BoolVarP(&r.options.Verbose, "verbose", "v", false, "Show healthy objects and long lists in full")
+	}
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(printer.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	return r
+}
+
+func (r *reporting) finish(out io.Writer, rep *report.Report) error {
+	if err := printer.Report(out, rep, r.options); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return r.policy.Check(rep)
+}
+
+// noArguments explains the usual slip: a file without -f, or a shell pattern after one.
+func noArguments(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q; put -f before each file, or give -f a folder", args[0])
+	}
+	return nil
+}
+
+// addDataFormat gives -o to a command whose output is no report.
+func addDataFormat(command *cobra.Command) *printer.DataFormat {
+	format := &printer.DataFormat{Format: printer.Text}
+	command.Flags().VarP(format, "output", "o", "Output format: text, json or yaml")
+	return format
+}

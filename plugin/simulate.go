@@ -1,0 +1,47 @@
+package plugin
+
+import (
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+)
+
+func newSimulateCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "simulate -f PATH",
+		GroupID: previewGroup,
+		Short:   "Say what the controllers would make of manifests",
+		Long: `Say what the controllers would make of manifests: whether each is accepted, what
+its selectors resolve to, which conditions it gets, and what would go wrong anyway.
+
+Exit codes: 0 all is well, 1 the command could not run, 2 something fails,
+3 nothing fails but facts are missing.`,
+		Example: `  # A built-in example, with healthy and broken objects
+  kubectl nodeclass simulate --demo
+
+  # Your manifests, against output saved from the AWS CLI
+  aws ec2 describe-subnets > aws-exports/subnets.json
+  kubectl nodeclass simulate -f nodeclass.yaml --account aws-exports/
+
+  # A rendered chart, as JSON
+  helm template nodes ./chart | kubectl nodeclass simulate -f - --account aws-exports/ -o json`,
+		Args: noArguments,
+	}
+	from := sources.AddFlags(command, streams)
+	reporting := newReporting(command, printer.Results)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		input, err := from.Load(command.Context(), sources.Manifests)
+		if err != nil {
+			return err
+		}
+		rep, err := sim.Simulate(command.Context(), input)
+		if err != nil {
+			return err
+		}
+		return reporting.finish(streams.Out, rep)
+	}
+	return command
+}

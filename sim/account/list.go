@@ -1,0 +1,110 @@
+package account
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// List is what the files hold under one key. A miss in it means "there is none" only if it is Complete.
+type List[T any] struct {
+	key     string
+	command string
+	id      func(T) string
+	// fold maps the spellings of an id to one. It may be nil.
+	fold  func(string) string
+	check func(*T) error
+
+	items    []T
+	byID     map[string]int
+	files    []string
+	listed   bool
+	cutShort bool
+	unsorted bool
+}
+
+// Key is the list's key in an account file.
+func (l *List[T]) Key() string { return l.key }
+
+// Items are in order of id. Callers must not change them.
+func (l *List[T]) Items() []T { return l.items }
+
+// Files are those that had the key.
+func (l *List[T]) Files() []string { return l.files }
+
+// Get returns the item with an id; for what AWS addresses by name, with that name.
+func (l *List[T]) Get(id string) (item T, found bool) {
+	if i, ok := l.byID[l.folded(id)]; ok {
+		return l.items[i], true
+	}
+	return item, false
+}
+
+// Captured reports whether any file had the key, even with no item.
+func (l *List[T]) Captured() bool { return len(l.files) > 0 }
+
+// Complete reports whether AWS has no more than these items.
+func (l *List[T]) Complete() bool { return l.listed && !l.cutShort }
+
+// Gap says why the list is not Complete, and what would make it so.
+func (l *List[T]) Gap() string {
+	switch {
+	case l.Complete():
+		return ""
+	case !l.Captured():
+		return fmt.Sprintf("%s was not captured: add the output of `%s` with --account", l.key, l.command)
+	default:
+		return fmt.Sprintf("%s is only partly captured: export all that is needed with `%s`", l.key, l.command)
+	}
+}
+
+func (l *List[T]) folded(id string) string {
+	if l.fold == nil {
+		return id
+	}
+	return l.fold(id)
+}
+
+// put adds an item, or replaces the one with its id.
+func (l *List[T]) put(item T) {
+	id := l.folded(l.id(item))
+	if i, ok := l.byID[id]; ok {
+		l.items[i] = item
+		return
+	}
+	if l.byID == nil {
+		l.byID = map[string]int{}
+	}
+	l.byID[id], l.items, l.unsorted = len(l.items), append(l.items, item), true
+}
+
+func (l *List[T]) sort() {
+	if !l.unsorted {
+		return
+	}
+	ids := slices.Sorted(maps.Keys(l.byID))
+	sorted := make([]T, len(ids))
+	for i, id := range ids {
+		sorted[i], l.byID[id] = l.items[l.byID[id]], i
+	}
+	l.items, l.unsorted = sorted, false
+}
+
+func (l *List[T]) seenIn(file string, whole bool) {
+	if l.listed = l.listed || whole; !slices.Contains(l.files, file) {
+		l.files = append(l.files, file)
+	}
+}
+
+func (l *List[T]) markPartial() { l.cutShort = true }
+
+// absorb moves the items of other into l.
+func (l *List[T]) absorb(other *List[T]) {
+	for _, item := range other.items {
+		l.put(item)
+	}
+	for _, file := range other.files {
+		l.seenIn(file, other.listed)
+	}
+	l.cutShort = l.cutShort || other.cutShort
+}

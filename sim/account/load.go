@@ -1,0 +1,230 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
+)
+
+// Load lays files, or the files of folders, over the account. Of two items with one id, the later wins.
+func (a *Account) Load(ctx context.Context, paths ...string) error {
+	for _, path := range paths {
+		files, err := document.Files(path, false)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			text, err := document.ReadFile(ctx, file)
+			if err != nil {
+				return err
+			}
+			if err := a.read(ctx, file, text); err != nil {
+				return err
+			}
+		}
+	}
+	return a.settle()
+}
+
+// Parse lays UTF-8 text, YAML or JSON, over the account. file names the text in messages.
+func (a *Account) Parse(ctx context.Context, file string, text []byte) error {
+	if err := a.read(ctx, file, text); err != nil {
+		return err
+	}
+	return a.settle()
+}
+
+func (a *Account) read(ctx context.Context, file string, text []byte) error {
+	documents, err := document.Parse(ctx, file, text)
+	if err != nil {
+		return err
+	}
+	if len(documents) == 0 {
+		return document.Errorf(file, 0, "the file is empty; did the command that wrote it fail?")
+	}
+	for _, doc := range documents {
+		switch fields := doc.Value.(type) {
+		case map[string]any:
+			err = (&reply{account: a, file: file, fields: fields, place: doc.Place}).read(ctx)
+		case []any:
+			err = document.Errorf(file, doc.Place.Line, "a bare array does not say what it lists, or whether it is whole; export again without --query, as json or yaml")
+		default:
+			err = document.Errorf(file, doc.Place.Line, "this is no reply of the AWS CLI; export again with --output json")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle sorts the lists, and gives entries and addons that named no cluster to the only one.
+func (a *Account) settle() error {
+	if loose, ok := a.extras[""]; ok && len(a.Clusters.items) > 0 {
+		files := slices.Concat(loose.AccessEntries.files, loose.Addons.files, loose.AddonNames.files)
+		if len(files) > 0 && len(a.Clusters.items) > 1 {
+			return document.Errorf(files[0], 0, "there are several EKS clusters, so access entries and addons must stand in one document with their cluster")
+		}
+		owner := a.extrasToFill(*a.Clusters.items[0].Name)
+		owner.AccessEntries.absorb(&loose.AccessEntries)
+		owner.Addons.absorb(&loose.Addons)
+		owner.AddonNames.absorb(&loose.AddonNames)
+		delete(a.extras, "")
+	}
+	for _, extras := range a.extras {
+		for _, s := range a.slots(extras) {
+			s.list.sort()
+		}
+	}
+	return nil
+}
+
+func (a *Account) extrasToFill(cluster string) *ClusterExtras {
+	a.extras[cluster] = a.Extras(cluster)
+	return a.extras[cluster]
+}
+
+// reply is one document of an account file.
+type reply struct {
+	account *Account
+	file    string
+	fields  map[string]any
+	place   document.Place
+}
+
+func (r *reply) read(ctx context.Context) error {
+	slots := r.account.slots(r.account.extrasToFill(r.clusterName()))
+	if err := r.checkKeys(slots); err != nil {
+		return err
+	}
+	if err := errors.Join(r.readText("Region", &r.account.region), r.readText("Account", &r.account.id), r.readPartial(slots)); err != nil {
+		return err
+	}
+	for _, s := range slots {
+		if _, ok := r.fields[s.key]; !ok {
+			continue
+		}
+		s.list.seenIn(r.file, s.shape != singleItem)
+		if r.hasMorePages() {
+			s.list.markPartial()
+		}
+		if err := r.readSlot(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reply) clusterName() string {
+	for _, path := range []string{"cluster.name", "addon.clusterName"} {
+		if name, ok := fieldpath.Get(r.fields, path).(string); ok {
+			return name
+		}
+	}
+	return ""
+}
+
+func (r *reply) hasMorePages() bool {
+	isSet := func(key string) bool { return r.fields[key] != nil && r.fields[key] != "" && r.fields[key] != false }
+	return isSet("NextToken") || isSet("nextToken") || isSet("IsTruncated")
+}
+
+func (r *reply) checkKeys(slots []slot) error {
+	known := []string{"Region", "Account", "Partial"}
+	for _, s := range slots {
+		known = append(known, s.key)
+	}
+	if slices.ContainsFunc(known, func(key string) bool { _, ok := r.fields[key]; return ok }) {
+		return nil
+	}
+	advice := "expected a reply of the AWS CLI, with a key such as Subnets or SecurityGroups"
+	if r.fields["apiVersion"] != nil {
+		advice = "Kubernetes objects go to -f or --state"
+	}
+	for key := range r.fields {
+		if meant, ok := near.Closest(key, known); ok && len(r.fields) == 1 {
+			advice = "did you mean " + meant + "?"
+		}
+	}
+	return document.Errorf(r.file, r.place.Line, "no key of an account file is here: %s", advice)
+}
+
+func (r *reply) readText(key string, into *string) error {
+	switch value := r.fields[key].(type) {
+	case nil:
+	case string:
+		*into = value
+	default:
+		return document.Errorf(r.file, r.place.Key(key).Line, "%s must be text; put it in quotes", key)
+	}
+	return nil
+}
+
+func (r *reply) readPartial(slots []slot) error {
+	names, ok := r.fields["Partial"].([]any)
+	if !ok && r.fields["Partial"] != nil {
+		return document.Errorf(r.file, r.place.Key("Partial").Line, "Partial must be a list of keys, as in [Images]")
+	}
+	for i, name := range names {
+		at := slices.IndexFunc(slots, func(s slot) bool { return s.key == name })
+		if at < 0 {
+			return document.Errorf(r.file, r.place.Key("Partial").Index(i).Line, "Partial names %q, which is no key of an account file", name)
+		}
+		slots[at].list.markPartial()
+	}
+	return nil
+}
+
+func (r *reply) readSlot(ctx context.Context, s slot) error {
+	value, place := r.fields[s.key], r.place.Key(s.key)
+	readItem := func(path string, item any, place document.Place) error { return r.readItem(s.list, path, item, place) }
+	switch s.shape {
+	case singleItem:
+		return readItem(s.key, value, place)
+	case reservations:
+		return r.eachItem(ctx, s.key, value, place, func(path string, item any, place document.Place) error {
+			return r.eachItem(ctx, path+".Instances", fieldpath.Get(item, "Instances"), place.Key("Instances"), readItem)
+		})
+	default:
+		return r.eachItem(ctx, s.key, value, place, readItem)
+	}
+}
+
+func (r *reply) eachItem(ctx context.Context, path string, value any, place document.Place, read func(string, any, document.Place) error) error {
+	items, ok := value.([]any)
+	if !ok {
+		return document.Errorf(r.file, place.Line, "%s must be a list; write [] if there are none, or leave the key out if it was not captured", path)
+	}
+	for i, item := range items {
+		if err := errors.Join(ctx.Err(), read(fieldpath.Index(path, i), item, place.Index(i))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reply) readItem(list anyList, path string, item any, place document.Place) error {
+	if r.account.items++; r.account.items > document.MaxItems {
+		return document.TooMany(r.file)
+	}
+	if place.Size > document.MaxObjectBytes {
+		return document.Errorf(r.file, place.Line, "%s, with aliases expanded, is larger than the limit of 4 MiB", path)
+	}
+	id, err := list.decode(item)
+	if err == nil {
+		return nil
+	}
+	if fault, ok := errors.AsType[*fieldError](err); ok {
+		first, _, _ := strings.Cut(fault.field, ".")
+		place = place.Key(first)
+	}
+	if id != "" {
+		path += " (" + id + ")"
+	}
+	return document.Errorf(r.file, place.Line, "%s: %v", path, err)
+}

@@ -1,0 +1,70 @@
+// Package admission does to a custom resource what the API server does before it stores one.
+// It calls the server's own parts in the server's order; the ready-made strategy would link etcd's client and gRPC too.
+package admission
+
+import (
+	"fmt"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+)
+
+// Schema is one version of a CRD. It is safe for concurrent use.
+type Schema struct {
+	namespaced bool
+	hasStatus  bool
+	structural *structuralschema.Structural
+	// The validators are built on first use: stored objects need only defaults, and CEL is slow to compile.
+	openAPI func() (validation.SchemaValidator, error)
+	rules   func() *cel.Validator
+}
+
+// NewSchema prepares one version of a CRD, served or not.
+func NewSchema(crd *apiextensionsv1.CustomResourceDefinition, version *apiextensionsv1.CustomResourceDefinitionVersion) (*Schema, error) {
+	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return nil, fmt.Errorf("version %s of the CRD %s has no schema", version.Name, crd.Name)
+	}
+	var props apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
+		return nil, fmt.Errorf("converting the schema of the CRD %s: %w", crd.Name, err)
+	}
+	structural, err := structuralschema.NewStructural(&props)
+	if err != nil {
+		return nil, fmt.Errorf("reading the schema of the CRD %s: %w", crd.Name, err)
+	}
+	return &Schema{
+		namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped,
+		hasStatus:  version.Subresources != nil && version.Subresources.Status != nil,
+		structural: structural,
+		openAPI: sync.OnceValues(func() (validation.SchemaValidator, error) {
+			validator, _, err := validation.NewSchemaValidator(&props)
+			return validator, err
+		}),
+		rules: sync.OnceValue(func() *cel.Validator {
+			return cel.NewValidator(structural, true, celconfig.PerCallLimit)
+		}),
+	}, nil
+}
+
+// Default fills in the schema's defaults, as reading a stored object does. It keeps unknown fields.
+func (s *Schema) Default(object *unstructured.Unstructured) {
+	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, s.structural)
+	defaulting.Default(object.Object, s.structural)
+}
+
+// UnknownFields returns the fields of an object that the schema lacks, and leaves the object as it is.
+func (s *Schema) UnknownFields(object *unstructured.Unstructured) []string {
+	return s.prune(object.DeepCopy())
+}
+
+func (s *Schema) prune(object *unstructured.Unstructured) []string {
+	return pruning.PruneWithOptions(object.Object, s.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+}

@@ -1,0 +1,144 @@
+// Package awsapi answers the AWS SDK's read calls from an account in memory.
+// Where the account cannot tell, the answer is an *UnknownError, never an empty list or AWS's "not found".
+package awsapi
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/smithy-go"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// UnknownError means that the facts to answer a call are missing.
+type UnknownError struct {
+	What, Why string
+}
+
+func (e *UnknownError) Error() string { return e.What + " is unknown: " + e.Why }
+
+// IsUnknown reports whether err is, or wraps, an *UnknownError.
+func IsUnknown(err error) bool {
+	_, ok := errors.AsType[*UnknownError](err)
+	return ok
+}
+
+// APIError is an error as AWS would send it.
+func APIError(code, format string, args ...any) error {
+	return &smithy.GenericAPIError{Code: code, Message: fmt.Sprintf(format, args...), Fault: smithy.FaultClient}
+}
+
+// Client answers the calls made for one object, and remembers which answers were missing or in doubt,
+// because controllers swallow and reword errors. It is safe for concurrent use. Callers must not change what it returns.
+type Client struct {
+	Account *account.Account
+
+	mu     sync.Mutex
+	gaps   []report.Unchecked
+	misses int
+}
+
+// NewClient returns a client with nothing remembered.
+func NewClient(facts *account.Account) *Client {
+	return &Client{Account: facts}
+}
+
+// Gaps returns, once each, what the answers so far could not establish.
+func (c *Client) Gaps() []report.Unchecked {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.gaps)
+}
+
+// Misses counts the calls so far that ended in an *UnknownError.
+func (c *Client) Misses() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.misses
+}
+
+// Unknown remembers a missing fact, and returns it as an error.
+func (c *Client) Unknown(what, why string) error {
+	c.Doubt(what, why)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.misses++
+	return &UnknownError{What: what, Why: why}
+}
+
+// Doubt remembers that an answer was given, but may not be all that AWS would say.
+func (c *Client) Doubt(what, why string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if gap := (report.Unchecked{What: what, Why: why}); !slices.Contains(c.gaps, gap) {
+		c.gaps = append(c.gaps, gap)
+	}
+}
+
+// Query is the part of a Describe call that picks items.
+type Query[T any] struct {
+	// IDs are an id parameter: one that names nothing fails the whole call.
+	IDs     []string
+	Filters []ec2types.Filter
+	// Keep stands for the call's other parameters. It may be nil.
+	Keep func(*T) bool
+	// Single means that at most one item can match, so a hit in a partial list is the whole answer.
+	Single bool
+}
+
+// Describe answers a query over one list of the account.
+func Describe[T any](c *Client, list *account.List[T], resource *Resource[T], query Query[T]) ([]T, error) {
+	what := resource.Noun + "s"
+	candidates, allAtHand := list.Items(), list.Complete()
+	ids := query.IDs
+	if len(ids) == 0 {
+		ids = resource.pinnedIDs(query.Filters)
+	}
+	if len(ids) > 0 {
+		var absent []string
+		candidates, absent = lookUp(list, ids)
+		switch allAtHand = allAtHand || len(absent) == 0; {
+		case len(query.IDs) == 0 || len(absent) == 0:
+		case allAtHand:
+			return nil, APIError(resource.NotFoundCode, "The %s '%s' does not exist", resource.Noun, absent[0])
+		default:
+			return nil, c.Unknown(what, list.Gap())
+		}
+	}
+	selected, doubtful, err := resource.Select(candidates, query.Filters)
+	if unknown, ok := errors.AsType[*UnknownError](err); ok {
+		return nil, c.Unknown(unknown.What, unknown.Why)
+	} else if err != nil {
+		return nil, err
+	}
+	if query.Keep != nil {
+		selected = slices.DeleteFunc(selected, func(item T) bool { return !query.Keep(&item) })
+	}
+	if doubtful {
+		c.Doubt("a ? in a filter of "+what, "it was matched against exactly one character; EC2's guide also says that it can match none, which would select more")
+	}
+	switch {
+	case allAtHand:
+	case len(selected) == 0:
+		return nil, c.Unknown(what, list.Gap())
+	case !query.Single:
+		c.Doubt("further matching "+what, list.Gap())
+	}
+	return selected, nil
+}
+
+func lookUp[T any](list *account.List[T], ids []string) (found []T, absent []string) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if item, ok := list.Get(id); ok {
+			found = append(found, item)
+		} else {
+			absent = append(absent, id)
+		}
+	}
+	return found, absent
+}

@@ -1,0 +1,6 @@
+package capa
+
+import "github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+
+// Engine has no kinds yet.
+var Engine = &engine.Engine{}

@@ -1,0 +1,104 @@
+package document
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Files returns path itself, or the YAML and JSON files of a folder in name order.
+func Files(path string, recursive bool) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	var files []string
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		file := filepath.Join(path, name)
+		switch {
+		case err != nil:
+			return fileError(file, err)
+		case entry.IsDir() && name != "." && !recursive:
+			return fs.SkipDir
+		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)):
+			files = append(files, file)
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		return nil, Errorf(path, 0, "the folder has no .yaml, .yml or .json file")
+	}
+	return files, err
+}
+
+// ReadFile returns a file's text as UTF-8.
+func ReadFile(ctx context.Context, path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+		return nil, tooLarge(path)
+	}
+	return Read(ctx, path, file)
+}
+
+// Read returns a stream's text as UTF-8.
+func Read(ctx context.Context, name string, stream io.Reader) ([]byte, error) {
+	limited := &io.LimitedReader{R: interruptible{ctx, stream}, N: MaxFileBytes + 1}
+	var text []byte
+	var err error
+	done := make(chan struct{})
+	go func() { // a read of a terminal or a pipe cannot be cancelled
+		defer close(done)
+		text, err = io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-done:
+	}
+	switch {
+	case err != nil:
+		return nil, fileError(name, err)
+	case limited.N == 0:
+		return nil, tooLarge(name)
+	}
+	return text, nil
+}
+
+func tooLarge(name string) error {
+	return Errorf(name, 0, "larger than the limit of 256 MiB")
+}
+
+func fileError(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("reading %s: %w", name, err)
+}
+
+// interruptible lets Ctrl-C stop a parser that takes no context.
+type interruptible struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (r interruptible) Read(buffer []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.reader.Read(buffer)
+}

@@ -1,0 +1,100 @@
+package document
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	templateAdvice  = "{{ }} is a template that was not rendered; render it first (helm template), or put it in quotes if it is text"
+	invisibleAdvice = "a no-break space or another invisible character stands where YAML needs a plain space; retype this line's spaces"
+)
+
+var (
+	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	bareTemplate  = regexp.MustCompile(`(^\s*|[:,\[-]\s+|\[)\{\{`)
+	bareStar      = regexp.MustCompile(`([:,-]\s+|[\[{]\s*)\*`)
+	tabIndent     = regexp.MustCompile(`^[ -]*\t`)
+)
+
+// explainSyntax names the line and the everyday cause of a parser's error. The parser's own line is
+// often where the enclosing block began, so the cause is looked for from there to where it stopped reading.
+func explainSyntax(file string, text []byte, parseErr error) error {
+	from, problem := 1, parseErr.Error()
+	if parts := parserMessage.FindStringSubmatch(problem); parts != nil {
+		from, _ = strconv.Atoi(parts[1])
+		problem = parts[2]
+	}
+	lines := bytes.Split(text, []byte("\n"))
+	to := min(linesRead(text), len(lines))
+	for line := max(from, to-2, 1); line <= to; line++ {
+		if advice := adviceFor(string(lines[line-1]), problem); advice != "" {
+			return &Error{File: file, Line: line, Message: advice}
+		}
+	}
+	switch {
+	case strings.Contains(problem, "max depth"):
+		return tooDeep(file, to)
+	case strings.Contains(problem, "control characters"):
+		return Errorf(file, to, "a control character is not allowed here; is the file binary, or UTF-16 without a byte order mark?")
+	case strings.Contains(problem, "unknown anchor"):
+		return Errorf(file, to, "an alias names no anchor; put the value in quotes if its * is text")
+	case strings.Contains(problem, "did not find expected") && from < to:
+		return Errorf(file, to, "not valid YAML: %s; check the indentation and the quotes from line %d to here", problem, max(from, 1))
+	default:
+		return Errorf(file, max(from, 1), "not valid YAML: %s", problem)
+	}
+}
+
+func adviceFor(line, problem string) string {
+	switch {
+	case tabIndent.MatchString(line) && (strings.Contains(problem, "tab") || strings.Contains(problem, "cannot start any token")):
+		return "a tab is used as indentation; YAML needs spaces"
+	case hasInvisibleStart(strings.TrimLeft(line, " -")) || strings.Contains(line, ":\u00a0"):
+		return invisibleAdvice
+	case bareTemplate.MatchString(line):
+		return templateAdvice
+	case bareStar.MatchString(line) && (strings.Contains(problem, "alphabetic or numeric") || strings.Contains(problem, "unknown anchor")):
+		return `a bare * starts an alias, and there is no such anchor; a wildcard needs quotes, as in "*"`
+	default:
+		return ""
+	}
+}
+
+func hasInvisibleStart(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return first > unicode.MaxASCII && unicode.In(first, unicode.Zs, unicode.Cf)
+}
+
+// linesRead parses again, a line at a time, to learn how far the parser gets.
+func linesRead(text []byte) int {
+	reader := &lineReader{rest: text}
+	decoder := yaml.NewDecoder(reader)
+	for {
+		if err := decoder.Decode(&yaml.Node{}); err != nil {
+			read := bytes.TrimRight(text[:len(text)-len(reader.rest)], "\n")
+			return bytes.Count(read, []byte("\n")) + 1
+		}
+	}
+}
+
+type lineReader struct{ rest []byte }
+
+func (r *lineReader) Read(buffer []byte) (int, error) {
+	if len(r.rest) == 0 {
+		return 0, io.EOF
+	}
+	chunk := r.rest[:min(len(buffer), len(r.rest))]
+	if end := bytes.IndexByte(chunk, '\n'); end >= 0 {
+		chunk = chunk[:end+1]
+	}
+	r.rest = r.rest[len(chunk):]
+	return copy(buffer, chunk), nil
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/admission"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Role says what becomes of a manifest of a kind.
+type Role int
+
+const (
+	// Context is read by engines, and gets a result only when it is rejected or has a finding.
+	Context Role = iota
+	// Simulated always gets a result.
+	Simulated
+	// StateOnly counts in the state. As a manifest it is skipped.
+	StateOnly
+)
+
+// Kind is all that the frame knows of a Kubernetes kind. Use it by pointer.
+type Kind struct {
+	schema.GroupKind
+	Plural     string
+	ShortNames []string
+	Namespaced bool
+	Role       Role
+	// CRD is called only when an object of the kind turns up. It is nil for a kind that is taken unchecked.
+	CRD func() *apiextensionsv1.CustomResourceDefinition
+	// Names, if there are any, are the only objects of the kind that are needed.
+	Names []string
+	// Needed picks the objects of the kind that are needed, where Names cannot. It may be nil.
+	Needed func(object *unstructured.Unstructured) bool
+
+	// Mutate and Validate are the kind's webhooks; see admission.Request. Either may be nil.
+	// Mutate also runs on stored objects. Validate finds the objects in object.Current and object.Stored, and may add findings.
+	Mutate   func(ctx context.Context, run *Run, content *unstructured.Unstructured) field.ErrorList
+	Validate func(ctx context.Context, run *Run, object *Object) field.ErrorList
+	// Convert returns an object in another version, for a manifest whose stored copy has another.
+	Convert func(object *unstructured.Unstructured, version string) (*unstructured.Unstructured, error)
+	// KeepsDeletion keeps a manifest's deletionTimestamp, so that a deletion can be rehearsed.
+	KeepsDeletion bool
+
+	// Scripts are the names of fields that hold user data or commands. ${NAME} and {{ }} are normal there,
+	// and published formats leave their values out.
+	Scripts []string
+	// Templates are the names of other fields in which ${NAME} or {{ }} is meant.
+	Templates []string
+
+	// Planned gives manifests of a Context kind an entry in a plan. Simulated kinds always have one.
+	Planned bool
+	// Generated kinds are made by a controller, so --prune leaves them alone.
+	Generated bool
+	// Unordered means that the order of no list in the spec matters.
+	Unordered bool
+	// Canonical respells a copy of the spec before a plan compares it, as 1Ti for 1024Gi. It may be nil.
+	Canonical func(spec map[string]any)
+
+	// Independent means that a result never follows from another object's result, so why and render simulate only the one asked for.
+	Independent bool
+	// Explained lets why take objects of a kind that is not simulated. The engine finds them in Run.Focus.
+	Explained bool
+	// Render returns what would boot, or be applied, for a simulated object. It is nil if there is nothing to render.
+	Render func(ctx context.Context, run *Run, object *Object, options RenderOptions) ([]report.Document, error)
+
+	schemas sync.Map
+}
+
+// Needs reports whether any engine reads this object.
+func (k *Kind) Needs(object *unstructured.Unstructured) bool {
+	return (len(k.Names) == 0 || slices.Contains(k.Names, object.GetName())) && (k.Needed == nil || k.Needed(object))
+}
+
+// InPlans reports whether a manifest of the kind gets an entry in a plan.
+func (k *Kind) InPlans() bool {
+	return k.Role == Simulated || k.Planned
+}
+
+// Schema returns a version of the kind's CRD, prepared once for the process. It is nil if there is no such CRD or version.
+func (k *Kind) Schema(version string) (*admission.Schema, error) {
+	if k.CRD == nil {
+		return nil, nil
+	}
+	once, _ := k.schemas.LoadOrStore(version, sync.OnceValues(func() (*admission.Schema, error) {
+		crd := k.CRD()
+		for i := range crd.Spec.Versions {
+			if crd.Spec.Versions[i].Name == version {
+				return admission.NewSchema(crd, &crd.Spec.Versions[i])
+			}
+		}
+		return nil, nil
+	}))
+	prepared, err := once.(func() (*admission.Schema, error))()
+	if err != nil {
+		return nil, fmt.Errorf("preparing the schema of %s: %w", k.Kind, err)
+	}
+	return prepared, nil
+}
+
+// StorageVersion is the version to write manifests in.
+func (k *Kind) StorageVersion() string {
+	if k.CRD != nil {
+		for _, version := range k.CRD().Spec.Versions {
+			if version.Storage {
+				return version.Name
+			}
+		}
+	}
+	return "v1"
+}
+
+// The built-in kinds that several engines read.
+var (
+	ConfigMap = &Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Plural: "configmaps", Namespaced: true}
+	Secret    = &Kind{GroupKind: schema.GroupKind{Kind: "Secret"}, Plural: "secrets", Namespaced: true}
+	// Deployment holds the controllers, whose settings and versions are read from it.
+	Deployment = &Kind{
+		GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Plural: "deployments", Namespaced: true,
+		Needed: func(object *unstructured.Unstructured) bool { return controllerOf(object) != "" },
+	}
+)
+
+// NoMatch is the refusal of an apiVersion and kind that no CRD serves, where this kind is the one to use.
+func (k *Kind) NoMatch(gvk schema.GroupVersionKind) report.Rejection {
+	field := "apiVersion"
+	if gvk.Kind != k.Kind {
+		field = "kind"
+	}
+	return report.Rejection{Field: field, Message: fmt.Sprintf("no matches for kind %q in version %q; use kind %s with apiVersion %s/%s",
+		gvk.Kind, gvk.GroupVersion(), k.Kind, k.Group, k.StorageVersion())}
+}

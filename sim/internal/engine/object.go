@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Object is one Kubernetes object on its way through a run. Only one goroutine at a time may change it.
+type Object struct {
+	Kind            *Kind
+	Namespace, Name string
+	// Manifest and State are the object as it was read from -f and from the state. Both are nil if it is generated.
+	Manifest, State *manifest.Object
+	// Stored is State with its defaults, in the manifest's version. It is nil for a new object, and never changes.
+	Stored *unstructured.Unstructured
+	// Current is what the cluster holds after the apply: the admitted manifest with the stored status, else a copy of Stored.
+	// Engines write the predicted status to it. It is nil for a new object that is rejected, and for a pruned one.
+	Current *unstructured.Unstructured
+	// Subject means that the object is reported. An engine may set it on a stored object that it touches.
+	Subject bool
+	// Result is the engine's to fill, but for the identity, Object and Rejections. A Context kind needs no verdict.
+	Result report.Result
+	// Change is the object's entry in a plan. The frame fills in the identity, the spec's Fields and Action before
+	// the engines run, and adds the status afterwards. An object with no manifest is listed if something happens to it.
+	Change report.Change
+	// Memo is for an engine to pass what it worked out on to its kinds' Render.
+	Memo any
+}
+
+// Rejected reports whether admission refused the manifest.
+func (o *Object) Rejected() bool {
+	return len(o.Result.Rejections) > 0
+}
+
+// Edited reports whether an admitted manifest stands for the object.
+func (o *Object) Edited() bool {
+	return o.Manifest != nil && !o.Rejected()
+}
+
+// SourceOf returns the file and line of a field, or "" for a generated object.
+func (o *Object) SourceOf(field string) string {
+	if read := cmp.Or(o.Manifest, o.State); read != nil {
+		return read.SourceOf(field)
+	}
+	return ""
+}
+
+// Find adds a finding of a rule. The rule gives the severity and the fix where the finding has none.
+func (o *Object) Find(rule *report.Rule, finding report.Finding) {
+	finding.Rule = rule.ID
+	finding.Severity = cmp.Or(finding.Severity, rule.Severity)
+	finding.Fix = cmp.Or(finding.Fix, rule.Fix)
+	finding.Source = cmp.Or(finding.Source, o.SourceOf(finding.Field))
+	if !slices.Contains(o.Result.Findings, finding) {
+		o.Result.Findings = append(o.Result.Findings, finding)
+	}
+}
+
+// Unchecked records, once, something that could not be established.
+func (o *Object) Unchecked(what, why string) {
+	o.AddUnchecked(report.Unchecked{What: what, Why: why})
+}
+
+// AddUnchecked records each entry once.
+func (o *Object) AddUnchecked(entries ...report.Unchecked) {
+	for _, entry := range entries {
+		if !slices.Contains(o.Result.Unchecked, entry) {
+			o.Result.Unchecked = append(o.Result.Unchecked, entry)
+		}
+	}
+}
+
+// Decode reads Current into a typed object. The error names the source.
+func (o *Object) Decode(into any) error {
+	if err := Decode(o.Current, into); err != nil {
+		return fmt.Errorf("%s: reading %s/%s: %w", o.SourceOf(""), o.Kind.Kind, o.Name, err)
+	}
+	return nil
+}
+
+// SetStatus makes a typed status the object's predicted one. status must be a pointer.
+func (o *Object) SetStatus(status any) error {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(status)
+	if err != nil {
+		return fmt.Errorf("writing the status of %s/%s: %w", o.Kind.Kind, o.Name, err)
+	}
+	o.Current.Object["status"] = content
+	return nil
+}
+
+// Decode reads an object into a typed one, as a controller's client does.
+func Decode(object *unstructured.Unstructured, into any) error {
+	text, err := json.Marshal(object.Object)
+	if err != nil {
+		return err
+	}
+	return utiljson.Unmarshal(text, into)
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Run is one simulation: the objects, the account and the settings. Lookups are safe side by side; Add and Generate are not.
+type Run struct {
+	// Account is never nil, though nothing in it may be captured.
+	Account *account.Account
+	// Now is the clock, in UTC and whole seconds.
+	Now time.Time
+	// ClusterName, KubernetesVersion and FeatureGates are what the user set. They may be empty.
+	ClusterName       string
+	KubernetesVersion string
+	FeatureGates      map[string]bool
+	// Planning means that changes are reported.
+	Planning bool
+	// Focus is the object that why or render asks about, unless that is yet to be generated.
+	Focus *Object
+	// Covered holds the kinds of which the state has every object, so that one that is not there is known to be absent.
+	Covered map[schema.GroupKind]bool
+
+	objects []*Object
+	byKind  map[schema.GroupKind][]*Object
+	byName  map[objectKey]*Object
+
+	mu        sync.Mutex
+	unchecked []report.Unchecked
+}
+
+type objectKey struct {
+	kind            schema.GroupKind
+	namespace, name string
+}
+
+// Add takes an object in. Results come in the order of adding.
+func (r *Run) Add(object *Object) {
+	if r.byName == nil {
+		r.byKind, r.byName = map[schema.GroupKind][]*Object{}, map[objectKey]*Object{}
+	}
+	r.objects = append(r.objects, object)
+	r.byKind[object.Kind.GroupKind] = append(r.byKind[object.Kind.GroupKind], object)
+	r.byName[objectKey{object.Kind.GroupKind, object.Namespace, object.Name}] = object
+}
+
+// Generate adds, as a subject, an object that a controller would create.
+func (r *Run) Generate(kind *Kind, content *unstructured.Unstructured) *Object {
+	object := &Object{Kind: kind, Namespace: content.GetNamespace(), Name: content.GetName(), Current: content, Subject: true}
+	object.Change.Action = report.Create
+	r.Add(object)
+	return object
+}
+
+// Objects returns every object: the manifests in order, then what only the state has, then what was generated.
+func (r *Run) Objects() []*Object {
+	return r.objects
+}
+
+// Lookup returns an object even if it is rejected or pruned, or nil.
+func (r *Run) Lookup(kind *Kind, namespace, name string) *Object {
+	return r.byName[objectKey{kind.GroupKind, namespace, name}]
+}
+
+// Get returns an object that exists after the apply, or nil.
+func (r *Run) Get(kind *Kind, namespace, name string) *Object {
+	if object := r.Lookup(kind, namespace, name); object != nil && object.Current != nil {
+		return object
+	}
+	return nil
+}
+
+// Follow is Get for a reference, whose kind may be another engine's or nobody's.
+func (r *Run) Follow(kind schema.GroupKind, namespace, name string) *Object {
+	return r.Get(&Kind{GroupKind: kind}, namespace, name)
+}
+
+// ListOf is List for a kind that may be another engine's.
+func (r *Run) ListOf(kind schema.GroupKind) []*Object {
+	return r.List(&Kind{GroupKind: kind})
+}
+
+// List returns the objects of a kind that exist after the apply, in the order of Objects.
+func (r *Run) List(kind *Kind) []*Object {
+	return r.filter(kind, func(o *Object) bool { return o.Current != nil })
+}
+
+// Subjects returns the objects of a kind that are reported and not rejected: those to simulate.
+func (r *Run) Subjects(kind *Kind) []*Object {
+	return r.filter(kind, func(o *Object) bool { return o.Subject && o.Current != nil && !o.Rejected() })
+}
+
+// Pruned returns the stored objects of a kind that the plan deletes.
+func (r *Run) Pruned(kind *Kind) []*Object {
+	return r.filter(kind, func(o *Object) bool { return o.Change.Action == report.Delete && o.Current == nil })
+}
+
+func (r *Run) filter(kind *Kind, keep func(*Object) bool) []*Object {
+	var kept []*Object
+	for _, object := range r.byKind[kind.GroupKind] {
+		if keep(object) {
+			kept = append(kept, object)
+		}
+	}
+	return kept
+}
+
+// Unchecked records, once, something that concerns the whole run.
+func (r *Run) Unchecked(what, why string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if entry := (report.Unchecked{What: what, Why: why}); !slices.Contains(r.unchecked, entry) {
+		r.unchecked = append(r.unchecked, entry)
+	}
+}
+
+// AllUnchecked returns what Unchecked recorded.
+func (r *Run) AllUnchecked() []report.Unchecked {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.unchecked)
+}

@@ -1,0 +1,28 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+)
+
+const maxListed = 8
+
+// Listed spells names for a message: "a, b and c", and of many only the first few.
+func Listed(names []string) string {
+	switch last := len(names) - 1; {
+	case last <= 0:
+		return strings.Join(names, "")
+	case last >= maxListed:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed-1], ", "), len(names)-maxListed+1)
+	default:
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+}
+
+// Count spells a number with its noun: "1 node", "2 nodes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,6 @@
+package rollout
+
+import "github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+
+// Engine has no kinds yet.
+var Engine = &engine.Engine{}

@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/yamlprocessor"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
+)
+
+var errUnset = errors.New("not set")
+
+// substitute fills in ${NAME} by clusterctl's rules. All missing values are named at once.
+func substitute(texts []text, lookup func(string) (string, bool)) error {
+	processor := yamlprocessor.NewSimpleProcessor()
+	missing := map[string]string{}
+	for _, t := range texts {
+		defaults, err := processor.GetVariableMap(t.content)
+		if err != nil {
+			return malformedVariable(t, err)
+		}
+		for name, fallback := range defaults {
+			if _, set := lookup(name); !set && fallback == nil && missing[name] == "" {
+				missing[name] = fmt.Sprintf("%s (%s)", name, document.Source(t.name, firstUse(t, name)))
+			}
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("no value for %s; give each with --var NAME=VALUE, or write $${NAME} to keep the text",
+			strings.Join(slices.Sorted(maps.Values(missing)), ", "))
+	}
+	for i, t := range texts {
+		var err error
+		texts[i].content, err = processor.Process(t.content, func(name string) (string, error) {
+			if value, set := lookup(name); set {
+				return value, nil
+			}
+			return "", errUnset
+		})
+		if err != nil {
+			return malformedVariable(t, err)
+		}
+	}
+	return nil
+}
+
+func firstUse(t text, name string) int {
+	use := regexp.MustCompile(`\$\{\s*` + regexp.QuoteMeta(name) + `\b`).FindIndex(t.content)
+	if use == nil || t.generated {
+		return 0
+	}
+	return bytes.Count(t.content[:use[0]], []byte("\n")) + 1
+}
+
+// malformedVariable finds the line that the library's error leaves out.
+func malformedVariable(t text, cause error) error {
+	line := slices.IndexFunc(bytes.Split(t.content, []byte("\n")), func(line []byte) bool {
+		_, err := yamlprocessor.NewSimpleProcessor().GetVariableMap(line)
+		return err != nil
+	})
+	return document.Errorf(t.name, line+1, "cannot substitute a variable: %v; write $${ to keep the text", cause)
+}

@@ -1,0 +1,72 @@
+package report
+
+// Change is what applying the manifests, or a change in AWS alone, does to one object and its nodes.
+type Change struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Action is Create, Update, None or Delete.
+	Action Verb `json:"action"`
+	// Rejected means that the API server would refuse the edit, so that nothing of it takes effect.
+	Rejected  bool          `json:"rejected,omitzero"`
+	Fields    []Field       `json:"fields"`
+	Replaced  []Replacement `json:"replaced"`
+	Undecided []Undecided   `json:"undecided"`
+	// Nodes counts all of the object's NodeClaims or Machines in the state.
+	Nodes int `json:"nodes,omitzero"`
+	// Rollouts give the pace of the replacements, for each owner.
+	Rollouts []Rollout `json:"rollouts,omitzero"`
+	// Notes are consequences that fit nowhere else, such as what still depends on a deleted object.
+	Notes []string `json:"notes,omitzero"`
+}
+
+// Ref names the object as Result.Ref does.
+func (c Change) Ref() string {
+	return ref(c.Kind, c.Namespace, c.Name)
+}
+
+// Field is one difference in the spec or the predicted status. Before or After is nil where there is no value.
+type Field struct {
+	Path   string `json:"path"`
+	Before any    `json:"before"`
+	After  any    `json:"after"`
+	Source string `json:"source,omitzero"`
+	// Replaces means that this edit replaces nodes, whether or not the state has any.
+	Replaces bool `json:"replaces,omitzero"`
+	// Private marks user data and the like, which formats that get published leave out.
+	Private bool `json:"private,omitzero"`
+}
+
+// Replacement is a NodeClaim or Machine that gets replaced.
+type Replacement struct {
+	Name   string `json:"name"`
+	Node   string `json:"node"`
+	Owner  string `json:"owner"`
+	Reason string `json:"reason"`
+	// Fields are the edited paths that cause the reason.
+	Fields []string `json:"fields"`
+	// Detail gives the values that differ.
+	Detail string `json:"detail,omitzero"`
+	// Already means that it is drifted without the edit too.
+	Already bool `json:"already,omitzero"`
+	// BlockedBy names what holds the replacement back.
+	BlockedBy string `json:"blockedBy,omitzero"`
+}
+
+// Undecided is a NodeClaim or Machine of which it cannot be said whether it gets replaced.
+type Undecided struct {
+	Name string `json:"name"`
+	Why  string `json:"why"`
+}
+
+// Rollout is the pace at which one NodePool or MachineDeployment replaces its nodes.
+type Rollout struct {
+	OwnerKind string `json:"ownerKind"`
+	Owner     string `json:"owner"`
+	// AtOnce is how many may be replaced at a time, at the report's clock.
+	AtOnce int `json:"atOnce"`
+	// Rounds is 0 when nothing can be replaced now.
+	Rounds int `json:"rounds"`
+	// Limit says what sets AtOnce.
+	Limit string `json:"limit"`
+}

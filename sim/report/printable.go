@@ -1,0 +1,28 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Printable spells out the characters that a terminal would obey or hide, as in \x1b.
+// Names, tags and messages come from files and from AWS, so all text for people goes through it.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, unprintable) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if unprintable(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func unprintable(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+}

@@ -1,0 +1,183 @@
+// Package report holds what a simulation found. Its JSON form is what -o json prints.
+package report
+
+// Format is the version of the JSON form. Within one version, keys are only ever added.
+const Format = 1
+
+// Report is the answer to one simulate, plan or why.
+type Report struct {
+	Format int `json:"format"`
+	// Engines are the versions of the upstream code that was run.
+	Engines map[string]string `json:"engines"`
+	// CapturedAt is the time of the snapshot, if one was used.
+	CapturedAt string    `json:"capturedAt"`
+	Results    []Result  `json:"results"`
+	Skipped    []Skipped `json:"skipped"`
+	// Unchecked holds what concerns the whole run, such as a controller of another version.
+	Unchecked []Unchecked `json:"unchecked"`
+	// Changes is nil unless the report is a plan.
+	Changes []Change `json:"changes,omitzero"`
+}
+
+// Verdict is what the real controller would say of an object, even where it is too trusting.
+type Verdict string
+
+// The verdicts. Unknown always means that facts are missing.
+const (
+	Ready    Verdict = "ready"
+	NotReady Verdict = "not-ready"
+	Rejected Verdict = "rejected"
+	Unknown  Verdict = "unknown"
+)
+
+// Result is the preview of one object. Verdict and Object are the controller's word, Findings are ours,
+// and Unchecked is what nobody here could know.
+type Result struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace"`
+	Name       string `json:"name"`
+	// Source is file:line, and empty for a generated object.
+	Source     string      `json:"source"`
+	Verdict    Verdict     `json:"verdict"`
+	Rejections []Rejection `json:"rejections"`
+	// Object is the object after defaulting, with its predicted status.
+	Object    map[string]any `json:"object"`
+	Findings  []Finding      `json:"findings"`
+	Unchecked []Unchecked    `json:"unchecked"`
+	// Selections say what each selector resolved to, and why.
+	Selections []Selection `json:"selections,omitzero"`
+	// Tables hold what reads best as rows and columns.
+	Tables []Table `json:"tables,omitzero"`
+	// Launch is the RunInstances request of a machine, in the AWS CLI's spelling.
+	Launch map[string]any `json:"launch,omitzero"`
+	// LaunchTemplates are a class's LaunchTemplateData in the AWS CLI's spelling, with UserData decoded.
+	LaunchTemplates []map[string]any `json:"launchTemplates,omitzero"`
+	// UserData is the cloud-init document of a bootstrap config.
+	UserData *string  `json:"userData,omitzero"`
+	Actions  []Action `json:"actions,omitzero"`
+}
+
+// Ref names the object as kubectl would take it, with its namespace if it has one.
+func (r Result) Ref() string {
+	return ref(r.Kind, r.Namespace, r.Name)
+}
+
+func ref(kind, namespace, name string) string {
+	if namespace == "" {
+		return kind + "/" + name
+	}
+	return kind + "/" + name + " in " + namespace
+}
+
+// Rejection is one thing that the API server or a webhook would refuse.
+type Rejection struct {
+	Field   string `json:"field"`
+	Message string `json:"message"`
+	Source  string `json:"source"`
+}
+
+// Severity ranks a finding. Error means that something certainly fails.
+type Severity string
+
+// The severities, worst first.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Finding is something that will go wrong, or the cause of a condition that is not True.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Field    string   `json:"field"`
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+	Source   string   `json:"source"`
+	// Condition is the condition whose failure this explains, if any.
+	Condition string `json:"condition,omitzero"`
+}
+
+// Unchecked is something that could not be established.
+type Unchecked struct {
+	What string `json:"what"`
+	Why  string `json:"why"`
+	// Always marks what no input could settle, such as spare capacity.
+	Always bool `json:"always,omitzero"`
+}
+
+// Selection is what a field of the spec resolved to.
+type Selection struct {
+	// What names the things selected, such as "subnets".
+	What   string   `json:"what"`
+	Field  string   `json:"field"`
+	Chosen []Choice `json:"chosen"`
+	// PassedOver matched too, and lost.
+	PassedOver []Choice `json:"passedOver,omitzero"`
+}
+
+// Choice is one AWS resource in a Selection.
+type Choice struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Detail string `json:"detail"`
+	Why    string `json:"why"`
+}
+
+// Table is a titled grid of text.
+type Table struct {
+	Title  string     `json:"title"`
+	Header []string   `json:"header"`
+	Rows   [][]string `json:"rows"`
+}
+
+// Verb is what a controller or an apply would do to something.
+type Verb string
+
+// The verbs. Actions use Skip for what stays, and changes use None.
+const (
+	Create Verb = "create"
+	Update Verb = "update"
+	Delete Verb = "delete"
+	Skip   Verb = "skip"
+	None   Verb = "none"
+)
+
+// Action is one step that the controller would take, in AWS or in a workload cluster.
+type Action struct {
+	Verb   Verb   `json:"verb"`
+	Type   string `json:"type"`
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// Skipped is an object that was read, but is of no kind that is simulated or needed.
+type Skipped struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	Why    string `json:"why"`
+}
+
+// Rule describes one kind of finding.
+type Rule struct {
+	ID string `json:"id"`
+	// Severity is the worst that the rule gives.
+	Severity Severity `json:"severity"`
+	// Kinds are those that it is about. None means every kind.
+	Kinds   []string `json:"kinds"`
+	Summary string   `json:"summary"`
+	// When says exactly when it fires, and when it stays silent.
+	When string `json:"when"`
+	Fix  string `json:"fix"`
+}
+
+// Document is something that render prints.
+type Document struct {
+	// Title tells it from the object's other documents.
+	Title   string `json:"title"`
+	Content string `json:"content"`
+	// Notes are for the reader, and no part of the document: its size, or what stands in for a missing fact.
+	Notes []string `json:"notes"`
+}

@@ -1,0 +1,120 @@
+// Package sim previews what Karpenter and Cluster API would make of manifests. Inputs go in and a report
+// comes out: nothing here opens a connection, reads a file or holds an AWS client.
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Input is all that a simulation knows. It is only read, so one can serve several calls at once.
+type Input struct {
+	// Manifests are what would be applied.
+	Manifests []*manifest.Object
+	// State is what the cluster holds today.
+	State []*manifest.Object
+	// Listed says, for a kind, whether State has all its objects. Of a kind that it leaves out, State has all if it has any.
+	Listed map[schema.GroupKind]bool
+	// Account holds the AWS facts. It may be nil.
+	Account *account.Account
+	// Namespace is for objects that name none. The default is "default".
+	Namespace string
+	// ClusterName is Karpenter's. The default comes from its Deployment, else from the account's only EKS cluster.
+	ClusterName string
+	// KubernetesVersion, such as 1.34, replaces the EKS cluster's.
+	KubernetesVersion string
+	// FeatureGates override those of the controllers.
+	FeatureGates map[string]bool
+	// Now is the clock. The default is the present.
+	Now time.Time
+	// Ignore holds the ids of rules whose findings are left out.
+	Ignore []string
+	// Prune makes a plan delete the stored objects that no manifest has.
+	Prune bool
+}
+
+// Simulate says what the controllers would make of the manifests.
+func Simulate(ctx context.Context, input Input) (*report.Report, error) {
+	s, err := simulate(ctx, input, question{})
+	if err != nil {
+		return nil, err
+	}
+	return s.report(s.run.Objects()), nil
+}
+
+// Plan says what the manifests change, and which nodes get replaced. With no manifests it says what AWS alone has changed.
+func Plan(ctx context.Context, input Input) (*report.Report, error) {
+	if input.Prune && len(input.Manifests) == 0 {
+		return nil, errors.New("pruning needs manifests: with none, it would delete everything")
+	}
+	s, err := simulate(ctx, input, question{plan: true, stored: len(input.Manifests) == 0})
+	if err != nil {
+		return nil, err
+	}
+	planned := s.report(s.run.Objects())
+	planned.Changes = s.changes()
+	return planned, nil
+}
+
+// Why gives the result of one object, from the manifests or the state, with the causes and choices behind it.
+func Why(ctx context.Context, input Input, target Target) (*report.Report, error) {
+	s, object, err := simulateOne(ctx, input, target)
+	if err != nil {
+		return nil, err
+	}
+	explained := s.report(nil)
+	explained.Skipped = []report.Skipped{}
+	explained.Results = []report.Result{s.result(object)}
+	return explained, nil
+}
+
+// RenderOptions narrow down what Render returns. Each kind takes those that apply to it.
+type RenderOptions struct {
+	// InstanceType and NodePool pick among an EC2NodeClass's launch templates.
+	InstanceType string
+	NodePool     string
+	// Role picks among the roles of a MicroK8s control plane.
+	Role string
+	// LaunchTemplate asks for an EC2NodeClass's launch templates instead of its user data.
+	LaunchTemplate bool
+}
+
+// NothingToRenderError means that an object would boot nothing, or that the facts to say what are missing.
+type NothingToRenderError struct {
+	// Result says why.
+	Result report.Result
+}
+
+func (e *NothingToRenderError) Error() string {
+	return fmt.Sprintf("%s has nothing to render: it is %s", e.Result.Ref(), e.Result.Verdict)
+}
+
+// Render returns exactly what one object would boot or apply. It returns at least one document, or an error.
+func Render(ctx context.Context, input Input, target Target, options RenderOptions) ([]report.Document, error) {
+	s, object, err := simulateOne(ctx, input, target)
+	if err != nil {
+		return nil, err
+	}
+	if object.Kind.Render == nil {
+		return nil, fmt.Errorf("objects of the kind %s have nothing to render", object.Kind.Kind)
+	}
+	var documents []report.Document
+	if !object.Rejected() {
+		if documents, err = object.Kind.Render(ctx, s.run, object, engine.RenderOptions(options)); err != nil {
+			return nil, fmt.Errorf("rendering %s/%s: %w", object.Kind.Kind, object.Name, err)
+		}
+	}
+	if len(documents) == 0 {
+		return nil, &NothingToRenderError{Result: s.result(object)}
+	}
+	return documents, nil
+}
