@@ -19,21 +19,23 @@ func newPlanCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Long: `Say what changes against what runs today, which nodes get replaced, and which
 line causes it. With no manifests, say what has changed in AWS alone.
 
+What runs today is read from the kubeconfig's cluster, unless --state, --snapshot
+or --demo stands in for it. Nothing is written.
+
 Exit codes: 0 all is well, 1 the command could not run, 2 something fails or more
 than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something changes.`,
 		Example: `  # A built-in example
   kubectl nodeclass plan --demo
 
   # An edit, against the cluster's objects and the account's facts
-  kubectl get ec2nodeclasses,nodepools,nodeclaims -o yaml > state.yaml
-  kubectl nodeclass plan -f nodeclass.yaml --state state.yaml --account aws-exports/
+  kubectl nodeclass plan -f nodeclass.yaml --context prod --account aws-exports/
 
   # A pull request with no cluster: would this edit replace nodes?
   git show main:nodeclass.yaml > old.yaml
   kubectl nodeclass plan -f nodeclass.yaml --state old.yaml -o markdown
 
   # What would an upgrade do?
-  kubectl nodeclass plan --state state.yaml --account aws-exports/ --kubernetes-version 1.35`,
+  kubectl nodeclass plan --account aws-exports/ --kubernetes-version 1.35`,
 		Args: noArguments,
 	}
 	from := sources.AddFlags(command, streams)
@@ -48,7 +50,7 @@ than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something
 		} else if flags.Changed("max-replaced") {
 			reporting.policy.MaxReplaced, reporting.options.MaxReplaced = maxReplaced, maxReplaced
 		}
-		input, err := from.Load(command.Context(), sources.State)
+		input, err := from.LoadFor(command.Context(), sources.State, sim.Scope{Plan: true})
 		if err != nil {
 			return err
 		}

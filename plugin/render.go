@@ -44,7 +44,7 @@ is to pick from, go to standard error. -o json gives every document.`,
 		if err != nil {
 			return err
 		}
-		input, err := from.Load(command.Context(), sources.Objects)
+		input, err := from.LoadFor(command.Context(), sources.Objects, sim.Scope{Target: &target})
 		if err != nil {
 			return err
 		}

@@ -92,5 +92,6 @@ It never writes to AWS.`,
 		newRulesCommand(streams),
 		newVersionCommand(streams),
 	)
+	addClusterCommands(root, streams)
 	return root
 }

@@ -16,12 +16,15 @@ func newWhyCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "Say why an object is not ready, or a node is drifted, and what fixes it",
 		Long: `Say why an object is not ready, from the failing condition down to its cause and
 the fix. For a healthy object, say why each subnet, group and image was chosen.
-For a NodeClaim or a node, say why it is drifted. KIND defaults to ec2nodeclass.`,
+For a NodeClaim or a node, say why it is drifted. KIND defaults to ec2nodeclass.
+
+The object is read from the kubeconfig's cluster, unless -f, --state, --snapshot
+or --demo stands in for it.`,
 		Example: `  # Why is this class not ready?
   kubectl nodeclass why ec2nodeclass/search --demo
 
   # Why does this node get replaced?
-  kubectl nodeclass why nodeclaim/general-k2x7d --state state.yaml --account aws-exports/`,
+  kubectl nodeclass why nodeclaim/general-k2x7d --account aws-exports/`,
 	}
 	from := sources.AddFlags(command, streams)
 	reporting := newReporting(command, printer.Why)
@@ -30,7 +33,7 @@ For a NodeClaim or a node, say why it is drifted. KIND defaults to ec2nodeclass.
 		if err != nil {
 			return err
 		}
-		input, err := from.Load(command.Context(), sources.Objects)
+		input, err := from.LoadFor(command.Context(), sources.Objects, sim.Scope{Target: &target})
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,8 @@ type Flags struct {
 	states   []string
 	demo     bool
 
+	connection *connection
+
 	namespace         string
 	region            string
 	clusterName       string
@@ -56,6 +58,7 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "The controllers' gates, as NAME=true,… (default: from their Deployments, else upstream's)")
 	flags.StringVar(&f.now, "now", "", "The clock, such as 2026-01-31T12:00:00Z (default: the present)")
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Rules to silence, by id")
+	f.connection = addConnectionFlags(command, &f.namespace, streams.ErrOut)
 	return f
 }
 

@@ -27,11 +27,39 @@ const (
 	Objects
 )
 
-// Load reads what the flags name.
+// Load reads what the flags name, for a command that is about all of it.
 func (f *Flags) Load(ctx context.Context, need Need) (sim.Input, error) {
+	return f.LoadFor(ctx, need, sim.Scope{})
+}
+
+// LoadFor reads what the flags name and, of a cluster, only what bears on the scope.
+// The scope's manifests, if it has any, take the place of those of the flags.
+func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.Input, error) {
 	if err := f.check(need); err != nil {
 		return sim.Input{}, err
 	}
+	input, err := f.loadFiles(ctx)
+	if err != nil {
+		return input, err
+	}
+	if scope.Manifests != nil {
+		input.Manifests = scope.Manifests
+	}
+	if f.UsesCluster(need) {
+		err = f.loadCluster(ctx, &input, scope)
+	}
+	return input, err
+}
+
+// UsesCluster reports whether the state comes from the kubeconfig's cluster, since nothing stands in for it.
+func (f *Flags) UsesCluster(need Need) bool {
+	if f.demo || len(f.states) > 0 {
+		return false
+	}
+	return need == State || need == Objects && !f.hasManifests()
+}
+
+func (f *Flags) loadFiles(ctx context.Context) (sim.Input, error) {
 	input, err := f.settings()
 	if err != nil {
 		return input, err
@@ -61,16 +89,11 @@ func (f *Flags) hasManifests() bool {
 }
 
 func (f *Flags) check(need Need) error {
-	hasState := f.demo || len(f.states) > 0
 	switch {
 	case slices.Contains(f.files, "-") && slices.Contains(f.states, "-"):
 		return errors.New("only one of -f and --state can read standard input")
 	case need == Manifests && !f.hasManifests() && !f.demo:
 		return errors.New("give manifests with -f or -k, or try --demo")
-	case need == State && !hasState:
-		return errors.New("give what runs today with --state, or try --demo")
-	case need == Objects && !hasState && !f.hasManifests():
-		return errors.New("give the object with -f or --state, or try --demo")
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ type Kind struct {
 	Names []string
 	// Needed picks the objects of the kind that are needed, where Names cannot. It may be nil.
 	Needed func(object *unstructured.Unstructured) bool
+	// FoundByName and FoundByLabel find in a cluster what Needed picks. Without them the whole kind is listed.
+	FoundByName  []string
+	FoundByLabel string
 
 	// Mutate and Validate are the kind's webhooks; see admission.Request. Either may be nil.
 	// Mutate also runs on stored objects. Validate finds the objects in object.Current and object.Stored, and may add findings.
@@ -125,7 +128,8 @@ var (
 	// Deployment holds the controllers, whose settings and versions are read from it.
 	Deployment = &Kind{
 		GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Plural: "deployments", Namespaced: true,
-		Needed: func(object *unstructured.Unstructured) bool { return controllerOf(object) != "" },
+		Needed:      func(object *unstructured.Unstructured) bool { return controllerOf(object) != "" },
+		FoundByName: []string{KarpenterController, CAPAController, ClusterAPIController}, FoundByLabel: "app.kubernetes.io/name=" + KarpenterController,
 	}
 )
 

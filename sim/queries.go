@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+// Query is one read of a cluster. What is empty does not narrow it.
+type Query struct {
+	Kind Kind
+	// Version is used if the server serves it.
+	Version         string
+	Namespace, Name string
+	// Labels and Fields are selectors, as kubectl spells them.
+	Labels, Fields string
+	// Partial means that the answer leaves out objects that a simulation could look for.
+	Partial bool
+}
+
+// Keeps reports whether an object of the answer is of any use. Most of a cluster's Pods, for one, are not.
+func (q Query) Keeps(object *unstructured.Unstructured) bool {
+	kind := kindOf(q.Kind.GroupKind)
+	return kind == nil || kind.Needs(object)
+}
+
+// Scope says what a simulation is about, from which follows what to read of a cluster.
+// With neither manifests nor a target it is about everything.
+type Scope struct {
+	Manifests []*manifest.Object
+	Target    *Target
+	// Namespace holds the target, and the manifests that name none. For everything, "" means all namespaces.
+	Namespace string
+	// Plan adds what can hold back the replacement of a node.
+	Plan bool
+}
+
+// onlyInPlans are numerous, and bear on nothing but what blocks a replacement.
+var onlyInPlans = []string{"Node", "Pod", "PodDisruptionBudget"}
+
+// Queries returns the reads that can start at once. Their answers lead to FollowUps.
+func (s Scope) Queries() []Query {
+	var queries []Query
+	for _, kind := range s.kinds() {
+		query := Query{Kind: publicKind(kind), Version: s.version(kind)}
+		switch {
+		case kind == engine.Secret || kind == engine.ConfigMap:
+		case slices.Contains(onlyInPlans, kind.Kind) && !s.Plan:
+			if s.Target != nil && s.Target.Kind == kind.Kind {
+				query.Name, query.Partial = s.Target.Name, true
+				queries = append(queries, query)
+			}
+		case ofClusterAPI(kind):
+			for _, query.Namespace = range s.namespaces() {
+				queries = append(queries, query)
+			}
+		default:
+			queries = append(queries, narrowed(query, kind)...)
+		}
+	}
+	for _, read := range s.Manifests {
+		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && kind.CRD != nil {
+			queries = append(queries, definitionOf(kind))
+		}
+	}
+	return unique(queries)
+}
+
+// narrowed asks for just the few objects that are read of a kind such as Deployment, wherever they are.
+func narrowed(query Query, kind *engine.Kind) []Query {
+	var queries []Query
+	for _, name := range slices.Concat(kind.Names, kind.FoundByName) {
+		queries = append(queries, Query{Kind: query.Kind, Name: name})
+	}
+	if kind.FoundByLabel != "" {
+		queries = append(queries, Query{Kind: query.Kind, Labels: kind.FoundByLabel})
+	}
+	if len(queries) == 0 {
+		return []Query{query}
+	}
+	return queries
+}
+
+// engines returns those that take any of the objects in question.
+func (s Scope) engines() []*engine.Engine {
+	if len(s.Manifests) == 0 && s.Target == nil {
+		return engines
+	}
+	asked := map[*engine.Kind]bool{}
+	if s.Target != nil {
+		kind, _ := s.Target.kind()
+		asked[kind] = true
+	}
+	for _, read := range s.Manifests {
+		// Kubernetes' own kinds are context to all engines, and a reason to run none.
+		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && strings.Contains(kind.Group, ".") {
+			asked[kind] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(engines), func(e *engine.Engine) bool {
+		return !slices.ContainsFunc(e.Kinds, func(kind *engine.Kind) bool { return asked[kind] })
+	})
+}
+
+func (s Scope) kinds() []*engine.Kind {
+	var kinds []*engine.Kind
+	for _, e := range s.engines() {
+		kinds = append(kinds, e.Kinds...)
+	}
+	// A Machine refers to the kinds of every provider.
+	if slices.Contains(kinds, clusterapi.MachineKind) {
+		for _, kind := range allKinds() {
+			if slices.Contains([]string{clusterapi.InfrastructureGroup, clusterapi.ControlPlaneGroup, clusterapi.BootstrapGroup}, kind.Group) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return unique(kinds)
+}
+
+// ofClusterAPI kinds refer to nothing outside their namespace, so no other is read.
+func ofClusterAPI(kind *engine.Kind) bool {
+	return kind.Namespaced && strings.HasSuffix(kind.Group, clusterapi.Group)
+}
+
+func (s Scope) namespaces() []string {
+	var names []string
+	for _, read := range s.Manifests {
+		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && ofClusterAPI(kind) {
+			names = append(names, s.namespaceOf(read))
+		}
+	}
+	if len(names) == 0 || s.Target != nil {
+		names = append(names, s.Namespace)
+	}
+	return unique(names)
+}
+
+func (s Scope) namespaceOf(object *manifest.Object) string {
+	return cmp.Or(object.GetNamespace(), s.Namespace, "default")
+}
+
+// version is that of the kind's manifests, so that the server converts what they are merged with.
+func (s Scope) version(kind *engine.Kind) string {
+	for _, read := range s.Manifests {
+		if gvk := read.GroupVersionKind(); gvk.GroupKind() == kind.GroupKind {
+			return gvk.Version
+		}
+	}
+	return ""
+}
+
+func unique[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
+}
