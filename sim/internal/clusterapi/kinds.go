@@ -2,10 +2,17 @@
 package clusterapi
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubeadmv1beta1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta1"
+	kubeadmv1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
 // Version is that of the linked module sigs.k8s.io/cluster-api.
@@ -24,21 +31,32 @@ var (
 	ClusterKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "Cluster"}, Plural: "clusters", ShortNames: []string{"cl"},
 		Namespaced: true, CRD: crds.Named(Group, "clusters"), KeepsDeletion: true,
+		Convert: Between[clusterv1beta1.Cluster, clusterv1.Cluster]().convertPlainly,
 	}
 	MachineKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "Machine"}, Plural: "machines", ShortNames: []string{"ma"},
 		Namespaced: true, CRD: crds.Named(Group, "machines"),
+		Convert: Between[clusterv1beta1.Machine, clusterv1.Machine]().convertPlainly,
 	}
 	MachineSetKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "MachineSet"}, Plural: "machinesets", ShortNames: []string{"ms"},
 		Namespaced: true, CRD: crds.Named(Group, "machinesets"),
+		Convert: Between[clusterv1beta1.MachineSet, clusterv1.MachineSet]().convertPlainly,
 	}
 	MachineDeploymentKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "MachineDeployment"}, Plural: "machinedeployments", ShortNames: []string{"md"},
-		Namespaced: true, CRD: crds.Named(Group, "machinedeployments"), Planned: true,
+		Namespaced: true, CRD: crds.Named(Group, "machinedeployments"), Planned: true, Canonical: canonicalDeployment,
+		Templates: []string{"naming", "machineNamingStrategy"},
+		Convert:   Between[clusterv1beta1.MachineDeployment, clusterv1.MachineDeployment]().convertPlainly,
 	}
 	KubeadmControlPlaneKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: ControlPlaneGroup, Kind: "KubeadmControlPlane"}, Plural: "kubeadmcontrolplanes", ShortNames: []string{"kcp"},
+		Namespaced: true,
+		Convert:    Between[kubeadmv1beta1.KubeadmControlPlane, kubeadmv1.KubeadmControlPlane]().convertPlainly,
+	}
+	// ClusterClassKind is read only for the templates that it names, so it is not in Kinds.
+	ClusterClassKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: Group, Kind: "ClusterClass"}, Plural: "clusterclasses", ShortNames: []string{"cc"},
 		Namespaced: true,
 	}
 
@@ -48,3 +66,16 @@ var (
 
 // MicroK8sControlPlane belongs to the MicroK8s engine, but others follow its references.
 var MicroK8sControlPlane = schema.GroupKind{Group: ControlPlaneGroup, Kind: "MicroK8sControlPlane"}
+
+// canonicalDeployment leaves out what Cluster API does not store: a reference's version and namespace, and a version without its v.
+func canonicalDeployment(spec map[string]any) {
+	for _, path := range []string{"template.spec.infrastructureRef", "template.spec.bootstrap.configRef"} {
+		if ref, ok := fieldpath.Get(spec, path).(map[string]any); ok && ref["apiVersion"] != nil {
+			ref["apiVersion"] = RefAt(spec, path).Group
+			delete(ref, "namespace")
+		}
+	}
+	if machine, ok := fieldpath.Get(spec, "template.spec").(map[string]any); ok && Text(machine, "version") != "" {
+		machine["version"] = "v" + strings.TrimPrefix(Text(machine, "version"), "v")
+	}
+}

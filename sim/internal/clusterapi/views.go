@@ -58,7 +58,11 @@ func ReadCluster(object *engine.Object) Cluster {
 	content := object.Current.Object
 	isTrue := func(path string) bool { return fieldpath.Get(content, path) == true }
 	status, _ := content["status"].(map[string]any)
-	conditions, _ := status["conditions"].([]any)
+	var conditions []any
+	for _, path := range []string{"conditions", "v1beta2.conditions", "deprecated.v1beta1.conditions"} { // a conversion moves them
+		listed, _ := fieldpath.Get(status, path).([]any)
+		conditions = append(conditions, listed...)
+	}
 	return Cluster{
 		Object:              object,
 		Infrastructure:      RefAt(content, "spec.infrastructureRef"),
@@ -84,6 +88,15 @@ type MachineSource struct {
 	DataSecretName            string
 	ControlPlane              bool
 	Replicas                  int64
+}
+
+// StoredMachineSource reads a MachineDeployment or a control plane as it is before the apply.
+func StoredMachineSource(object *engine.Object) MachineSource {
+	stored := &engine.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Current: object.Stored}
+	if object.Kind == MachineDeploymentKind {
+		return readMachines(stored, "spec.template.spec", "spec.template.metadata")
+	}
+	return readControlPlane(stored, "")
 }
 
 // MachineSources returns those that exist after the apply: Machines, MachineDeployments, MachineSets, then control planes.

@@ -1,0 +1,94 @@
+// Package kinds declares the kinds of Cluster API Provider AWS, with its own webhooks and conversions.
+package kinds
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	infrav1beta1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta1"
+	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
+	eksv1beta1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta1"
+	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
+	ekswebhooks "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/webhooks"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/webhooks"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Version is that of the linked module sigs.k8s.io/cluster-api-provider-aws/v2.
+const Version = "v2.13.0"
+
+// The kinds that have webhooks.
+var (
+	Machine = declare[*infrav1.AWSMachine](&engine.Kind{
+		GroupKind: infrastructure("AWSMachine"), Plural: "awsmachines", ShortNames: []string{"awsm"},
+		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineSpec], Independent: true,
+	}, clusterapi.Between[infrav1beta1.AWSMachine, infrav1.AWSMachine](), &webhooks.AWSMachine{})
+
+	MachineTemplate = declare[*infrav1.AWSMachineTemplate](&engine.Kind{
+		GroupKind: infrastructure("AWSMachineTemplate"), Plural: "awsmachinetemplates", ShortNames: []string{"awsmt"},
+		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineTemplateSpec], Independent: true,
+	}, clusterapi.Between[infrav1beta1.AWSMachineTemplate, infrav1.AWSMachineTemplate](), &webhooks.AWSMachineTemplate{})
+
+	ControlPlane = declare[*eksv1.AWSManagedControlPlane](&engine.Kind{
+		GroupKind: schema.GroupKind{Group: clusterapi.ControlPlaneGroup, Kind: eksv1.AWSManagedControlPlaneKind},
+		Plural:    "awsmanagedcontrolplanes", ShortNames: []string{"awsmcp"},
+		Role: engine.Simulated, Render: render, Canonical: canonical[eksv1.AWSManagedControlPlaneSpec], Independent: true,
+	}, clusterapi.Between[eksv1beta1.AWSManagedControlPlane, eksv1.AWSManagedControlPlane](), &ekswebhooks.AWSManagedControlPlane{})
+
+	Cluster = declare[*infrav1.AWSCluster](&engine.Kind{
+		GroupKind: infrastructure("AWSCluster"), Plural: "awsclusters", ShortNames: []string{"awsc"},
+	}, clusterapi.Between[infrav1beta1.AWSCluster, infrav1.AWSCluster](), &webhooks.AWSCluster{})
+)
+
+// All lists every kind, for the engine.
+var All = []*engine.Kind{Machine.Kind, MachineTemplate.Kind, ControlPlane.Kind, Cluster.Kind, {
+	GroupKind: infrastructure("AWSManagedCluster"), Plural: "awsmanagedclusters", ShortNames: []string{"awsmc"},
+	Namespaced: true, CRD: crds.Named(clusterapi.InfrastructureGroup, "awsmanagedclusters"),
+}}
+
+func infrastructure(kind string) schema.GroupKind {
+	return schema.GroupKind{Group: clusterapi.InfrastructureGroup, Kind: kind}
+}
+
+// Request is an AWS request that render prints. A simulation leaves a list of them in the object's Memo.
+type Request struct {
+	Title  string
+	Fields map[string]any
+	Notes  []string
+}
+
+func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.RenderOptions) ([]report.Document, error) {
+	requests, _ := object.Memo.([]Request)
+	var documents []report.Document
+	for _, request := range requests {
+		text, err := json.MarshalIndent(request.Fields, "", "  ")
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, report.Document{Title: request.Title, Content: string(text) + "\n", Notes: request.Notes})
+	}
+	return documents, nil
+}
+
+// canonical drops what CAPA cannot tell from an absent field, such as a false that is spelt out.
+func canonical[Spec any](spec map[string]any) {
+	typed := new(Spec)
+	if engine.Decode(&unstructured.Unstructured{Object: spec}, typed) != nil {
+		return
+	}
+	respelt, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return
+	}
+	const onlyInV1beta1 = "disableVPCCNI"
+	maps.DeleteFunc(spec, func(key string, value any) bool { return key != onlyInV1beta1 || value != true })
+	maps.Copy(spec, respelt)
+}

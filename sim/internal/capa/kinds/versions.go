@@ -1,0 +1,60 @@
+package kinds
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Rules are those of admission.
+var Rules = []*report.Rule{unservedVersion, lostInConversion, webhookWarning}
+
+var (
+	withWebhooks = []string{"AWSMachine", "AWSMachineTemplate", "AWSManagedControlPlane", "AWSCluster"}
+
+	unservedVersion = &report.Rule{
+		ID: "capa-v1beta1", Severity: report.Warning, Kinds: withWebhooks,
+		Summary: "The manifest is in a version that CAPA no longer serves",
+		When:    "A manifest of one of CAPA's kinds is in v1beta1. It is converted and simulated all the same. Silent for Cluster API's own kinds.",
+		Fix:     "Write the manifest in v1beta2.",
+	}
+	lostInConversion = &report.Rule{
+		ID: "lost-in-conversion", Severity: report.Warning, Kinds: withWebhooks[:2],
+		Summary: "A v1beta1 field is dropped before the controller sees it",
+		When:    "A v1beta1 machine or template sets `failureDomain`, or picks a subnet or security group by `arn`.",
+		Fix:     "Pick the resource by id or by filters.",
+	}
+	webhookWarning = &report.Rule{
+		ID: "webhook-warning", Severity: report.Note, Kinds: withWebhooks,
+		Summary: "CAPA's webhook admits the object with a warning",
+		When:    "The validating webhook returns a warning, which kubectl would print.",
+		Fix:     "Follow the warning, or leave it: the object is admitted.",
+	}
+)
+
+var lostField = regexp.MustCompile(`^spec(\.template\.spec)?\.(failureDomain|subnet\.arn|additionalSecurityGroups\[\d+\]\.arn)$`)
+
+// FindOldVersion warns of a manifest in v1beta1, and of each field that its conversion loses.
+func FindOldVersion(object *engine.Object) {
+	if object.Manifest == nil || object.Manifest.GroupVersionKind().Version != clusterapi.OldVersion || object.Kind.Convert == nil {
+		return
+	}
+	object.Find(unservedVersion, report.Finding{
+		Field:   "apiVersion",
+		Message: fmt.Sprintf("CAPA %s serves only %s/v1beta2 and would not take this v1beta1 manifest; it was converted for the preview", Version, object.Kind.Group),
+	})
+	fieldpath.Walk("spec", object.Manifest.Object["spec"], func(path string, value any) bool {
+		if match := lostField.FindStringSubmatch(path); match != nil && value != nil {
+			finding := report.Finding{Field: path, Message: fmt.Sprintf("v1beta2 has no such field, so %q is lost in conversion and has no effect", fmt.Sprint(value))}
+			if match[2] == "failureDomain" {
+				finding.Fix = "Set failureDomain on the Machine or the MachineDeployment."
+			}
+			object.Find(lostInConversion, finding)
+		}
+		return true
+	})
+}
