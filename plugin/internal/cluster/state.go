@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ func (s State) Warnings() []string {
 	var warnings, forbidden []string
 	for _, answer := range s.Answers {
 		switch {
-		case answer.Err == nil || IsNotServed(answer.Err):
+		case answer.Err == nil || IsNotServed(answer.Err) || errors.Is(answer.Err, ErrPending):
 		case apierrors.IsForbidden(answer.Err):
 			forbidden = append(forbidden, answer.Query.Kind.Resource())
 		case !slices.Contains(warnings, answer.Err.Error()):

@@ -1,0 +1,131 @@
+package inspect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Real trees are five deep. The limit ends a loop of references.
+const maxDepth = 8
+
+type graph struct {
+	parents, children map[Ref][]Ref
+}
+
+func (x *Index) link() *graph {
+	g := &graph{parents: map[Ref][]Ref{}, children: map[Ref][]Ref{}}
+	seen := map[[2]Ref]bool{}
+	add := func(parent, child Ref) {
+		if edge := [2]Ref{parent, child}; parent.Name != "" && child.Name != "" && parent != child && !seen[edge] {
+			seen[edge] = true
+			g.parents[child], g.children[parent] = append(g.parents[child], parent), append(g.children[parent], child)
+		}
+	}
+	byName := func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) }
+	for _, kind := range slices.SortedFunc(maps.Keys(x.byKind), byName) {
+		if links := views[kind].links; links != nil {
+			for _, o := range x.byKind[kind] {
+				links(x, o, add)
+			}
+		}
+	}
+	return g
+}
+
+// parents returns those at hand, of any of some kinds.
+func (x *Index) parents(o *object, kinds ...schema.GroupKind) []*object {
+	return x.atHand(x.graph().parents[refOf(o)], kinds)
+}
+
+func (x *Index) children(o *object, kinds ...schema.GroupKind) []*object {
+	return x.atHand(x.graph().children[refOf(o)], kinds)
+}
+
+func (x *Index) atHand(refs []Ref, kinds []schema.GroupKind) []*object {
+	var found []*object
+	for _, ref := range refs {
+		if o := x.Get(ref); o != nil && slices.Contains(kinds, ref.GroupKind) {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+func names(objects []*object) []string {
+	var found []string
+	for _, o := range objects {
+		found = append(found, o.GetName())
+	}
+	return found
+}
+
+// related returns a tree for each way up from the object.
+func (x *Index) related(o *object) []report.Relation {
+	ref := refOf(o)
+	self := x.descend(ref, maxDepth)
+	self.Self = true
+	if ref.GroupKind == setKind { // it is in a binding for every Cluster, which read better as one list
+		for _, binding := range x.graph().parents[ref] {
+			self.Children = append(self.Children, x.descend(binding, 0))
+		}
+		return []report.Relation{self}
+	}
+	if len(self.Children)+len(x.graph().parents[ref]) == 0 {
+		return nil
+	}
+	return x.ascend(ref, self, maxDepth)
+}
+
+// descend puts what needs attention first, since a long list gets cut.
+func (x *Index) descend(ref Ref, depth int) report.Relation {
+	relation := report.Relation{Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+	if o := x.Get(ref); o != nil {
+		r := x.readiness(o)
+		relation.Found, relation.Health, relation.Summary = true, r.health(), r.reason
+		if summary := views[ref.GroupKind].summary; summary != nil {
+			relation.Summary = words(", ", r.reason, summary(x, o))
+		}
+	} else if x.knownAbsent(ref) {
+		relation.Health, relation.Summary = report.NotReady, "not found"
+	}
+	if depth > 0 {
+		for _, child := range x.graph().children[ref] {
+			relation.Children = append(relation.Children, x.descend(child, depth-1))
+		}
+		rank := map[report.Verdict]int{report.NotReady: -2, report.Unknown: -1}
+		slices.SortStableFunc(relation.Children, func(a, b report.Relation) int { return rank[a.Health] - rank[b.Health] })
+	}
+	return relation
+}
+
+// knownAbsent leaves out Nodes, since a Machine's is in another cluster.
+func (x *Index) knownAbsent(ref Ref) bool {
+	return x.listed[ref.GroupKind] && ref.GroupKind != nodeKind
+}
+
+func (x *Index) ascend(ref Ref, tree report.Relation, depth int) []report.Relation {
+	parents := x.graph().parents[ref]
+	if len(parents) == 0 || depth == 0 {
+		return []report.Relation{tree}
+	}
+	var trees []report.Relation
+	for _, parent := range parents {
+		above := x.descend(parent, 0)
+		above.Children = []report.Relation{tree}
+		// Beside the object stands what works with it, but not the many of its own kind.
+		if tree.Self {
+			for _, sibling := range x.graph().children[parent] {
+				if sibling.GroupKind != ref.GroupKind {
+					above.Children = append(above.Children, x.descend(sibling, 0))
+				}
+			}
+		}
+		trees = append(trees, x.ascend(parent, above, depth-1)...)
+	}
+	return trees
+}
