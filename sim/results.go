@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,6 +25,9 @@ func (s *simulation) report(objects []*engine.Object) *report.Report {
 		Skipped:   s.skipped,
 		Unchecked: orEmpty(s.run.AllUnchecked()),
 	}
+	if captured := s.input.CapturedAt; !captured.IsZero() {
+		rep.CapturedAt, rep.Age = captured.UTC().Format(time.RFC3339), s.run.Now.Sub(captured)
+	}
 	for _, object := range objects {
 		if !object.Subject || object.Current == nil && !object.Rejected() {
 			continue
@@ -39,7 +43,7 @@ func (s *simulation) result(object *engine.Object) report.Result {
 	result, content := object.Result, object.Current
 	if object.Rejected() {
 		result.Verdict = report.Rejected
-		if content = object.Manifest.Unstructured.DeepCopy(); result.Object != nil {
+		if content = object.Manifest.DeepCopy(); result.Object != nil {
 			content.Object = result.Object
 		}
 	}

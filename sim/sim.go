@@ -26,6 +26,8 @@ type Input struct {
 	Listed map[schema.GroupKind]bool
 	// Account holds the AWS facts. It may be nil.
 	Account *account.Account
+	// CapturedAt is the time of the snapshot that Account or State came from, or zero.
+	CapturedAt time.Time
 	// Namespace is for objects that name none. The default is "default".
 	Namespace string
 	// ClusterName is Karpenter's. The default comes from its Deployment, else from the account's only EKS cluster.

@@ -1,6 +1,8 @@
 // Package report holds what a simulation found. Its JSON form is what -o json prints.
 package report
 
+import "time"
+
 // Format is the version of the JSON form. Within one version, keys are only ever added.
 const Format = 1
 
@@ -10,9 +12,11 @@ type Report struct {
 	// Engines are the versions of the upstream code that was run.
 	Engines map[string]string `json:"engines"`
 	// CapturedAt is the time of the snapshot, if one was used.
-	CapturedAt string    `json:"capturedAt"`
-	Results    []Result  `json:"results"`
-	Skipped    []Skipped `json:"skipped"`
+	CapturedAt string `json:"capturedAt"`
+	// Age is how old that snapshot is at the simulation's clock.
+	Age     time.Duration `json:"-"`
+	Results []Result      `json:"results"`
+	Skipped []Skipped     `json:"skipped"`
 	// Unchecked holds what concerns the whole run, such as a controller of another version.
 	Unchecked []Unchecked `json:"unchecked"`
 	// Changes is nil unless the report is a plan.

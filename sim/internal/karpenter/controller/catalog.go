@@ -1,0 +1,126 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/lru"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+)
+
+// A set of 800 types takes some megabytes, and most classes of a cluster share theirs.
+const typeSetsKept = 8
+
+// imageLabels are all that upstream's image requirements speak of.
+var imageLabels = []string{corev1.LabelArchStable, corev1.LabelOSStable, corev1.LabelWindowsBuild, v1.LabelInstanceGPUCount, v1.LabelInstanceAcceleratorCount}
+
+// catalog stands in for upstream's instance type provider, which builds every offering of every type for each question.
+// It calls the same resolver, once for all classes that it cannot tell apart, and leaves offerings to the few questions that need them.
+type catalog struct {
+	cluster  *Cluster
+	resolver *instancetype.DefaultResolver
+	infos    map[ec2types.InstanceType]ec2types.InstanceTypeInfo
+	names    []ec2types.InstanceType
+	zones    map[ec2types.InstanceType][]string
+	allZones sets.Set[string]
+
+	mu   sync.Mutex
+	sets *lru.Cache
+}
+
+// Type is an instance type as Karpenter sees it for one class, without its offerings.
+type Type struct {
+	*cloudprovider.InstanceType
+	Info *ec2types.InstanceTypeInfo
+	// Offered is false if the type is in none of the class's zones.
+	Offered bool
+	// signature is equal for types that no image can tell apart.
+	signature string
+}
+
+type typeSet struct {
+	all []Type
+	// crash is upstream's panic on a class that it cannot size.
+	crash error
+}
+
+func newCatalog(cluster *Cluster) *catalog {
+	c := &catalog{
+		cluster: cluster, resolver: instancetype.NewDefaultResolver(cluster.region), sets: lru.New(typeSetsKept),
+		infos: map[ec2types.InstanceType]ec2types.InstanceTypeInfo{}, zones: map[ec2types.InstanceType][]string{}, allZones: sets.New[string](),
+	}
+	for _, info := range cluster.Account.InstanceTypes.Items() {
+		// The filters of upstream's own query.
+		architectures := info.ProcessorInfo.SupportedArchitectures
+		if slices.Contains(info.SupportedVirtualizationTypes, ec2types.VirtualizationTypeHvm) &&
+			(slices.Contains(architectures, ec2types.ArchitectureTypeX8664) || slices.Contains(architectures, ec2types.ArchitectureTypeArm64)) {
+			c.infos[info.InstanceType], c.names = info, append(c.names, info.InstanceType)
+		}
+	}
+	for _, offering := range cluster.Account.InstanceTypeOfferings.Items() {
+		c.zones[offering.InstanceType] = append(c.zones[offering.InstanceType], aws.ToString(offering.Location))
+		c.allZones.Insert(aws.ToString(offering.Location))
+	}
+	return c
+}
+
+func (c *catalog) complete() bool {
+	return c.gap() == ""
+}
+
+func (c *catalog) gap() string {
+	return cmp.Or(c.cluster.Account.InstanceTypes.Gap(), c.cluster.Account.InstanceTypeOfferings.Gap())
+}
+
+// TypesGap says why the account may lack instance types or their zones, or is "".
+func (c *Cluster) TypesGap() string {
+	return c.catalog.gap()
+}
+
+func (c *catalog) resolve(ctx context.Context, class *v1.EC2NodeClass, name ec2types.InstanceType) Type {
+	info := c.infos[name]
+	resolved := c.resolver.Resolve(ctx, info, c.zones[name], class)
+	var signature strings.Builder
+	for _, label := range imageLabels {
+		fmt.Fprint(&signature, resolved.Requirements.Get(label).Values())
+	}
+	return Type{InstanceType: resolved, Info: &info, Offered: resolved.Requirements.Get(corev1.LabelTopologyZone).Len() > 0, signature: signature.String()}
+}
+
+func (c *catalog) setFor(ctx context.Context, class *v1.EC2NodeClass) *typeSet {
+	var zones []string
+	for _, zone := range class.ZoneInfo() {
+		zones = append(zones, zone.Zone+"="+zone.ZoneID)
+	}
+	slices.Sort(zones)
+	key := fmt.Sprint(c.resolver.CacheKey(class), zones, class.Status.CapacityReservations)
+	c.mu.Lock()
+	once, ok := c.sets.Get(key)
+	if !ok {
+		class := class.DeepCopy()
+		once = sync.OnceValue(func() *typeSet {
+			set := &typeSet{}
+			set.crash = engine.Recover(func() {
+				for _, name := range c.names {
+					set.all = append(set.all, c.resolve(ctx, class, name))
+				}
+			})
+			return set
+		})
+		c.sets.Add(key, once)
+	}
+	c.mu.Unlock()
+	return once.(func() *typeSet)()
+}

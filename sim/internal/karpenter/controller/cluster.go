@@ -1,0 +1,187 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	awsoptions "github.com/aws/karpenter-provider-aws/pkg/operator/options"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
+	clocktesting "k8s.io/utils/clock/testing"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+	coreoptions "sigs.k8s.io/karpenter/pkg/operator/options"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+)
+
+// FeatureGates are Karpenter's. Only ReservedCapacity bears on a preview.
+var FeatureGates = []string{"ReservedCapacity", "NodeRepair", "SpotToSpotConsolidation", "NodeOverlay", "StaticCapacity", "CapacityBuffer"}
+
+// What stands in user data for a detail of the cluster that is not known.
+const (
+	unknownName     = "CLUSTER-NAME"
+	unknownEndpoint = "https://CLUSTER-ENDPOINT"
+	unknownCIDR     = "SERVICE-CIDR"
+	unknownCA       = "CLUSTER+CERTIFICATE+AUTHORITY+++" // it has to be base64
+)
+
+// Karpenter's main and its operator package set these globals, and neither is linked.
+func init() {
+	v1.CapacityReservationsEnabled = true
+	karpv1.NormalizedLabels["topology.ebs.csi.aws.com/zone"] = corev1.LabelTopologyZone
+}
+
+// Cluster is what Karpenter knows from its settings and from EKS. A field that is not known is empty.
+type Cluster struct {
+	Run     *engine.Run
+	Account *account.Account
+	Clock   clock.Clock
+
+	Name              string
+	KubernetesVersion string
+	CABundle          string
+	// EKS is nil if the cluster was not described.
+	EKS *ekstypes.Cluster
+	// ReservedCapacity is the feature gate.
+	ReservedCapacity bool
+
+	region      string
+	endpoint    string
+	dns         net.IP
+	options     awsoptions.Options
+	catalog     *catalog
+	routeTables map[string]ec2types.RouteTable
+}
+
+// NewCluster reads the settings from the flags, Karpenter's Deployment and the account, in that order.
+func NewCluster(run *engine.Run) (*Cluster, error) {
+	container, err := run.Controller(engine.KarpenterController, Version)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Run: run, Account: run.Account, Clock: clocktesting.NewFakeClock(run.Now), region: run.Account.Region()}
+	c.Name = cmp.Or(run.ClusterName, setting(container, "CLUSTER_NAME"))
+	if described := run.Account.Clusters.Items(); c.Name == "" && len(described) == 1 {
+		c.Name = aws.ToString(described[0].Name)
+	} else if listed := run.Account.ClusterNames.Items(); c.Name == "" && len(described) == 0 && len(listed) == 1 {
+		c.Name = listed[0]
+	}
+	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, "CLUSTER_ENDPOINT"), setting(container, "CLUSTER_CA_BUNDLE")
+	if described, ok := run.Account.Clusters.Get(c.Name); ok {
+		c.takeDescription(&described)
+	}
+	if service := run.Get(ServiceKind, metav1.NamespaceSystem, "kube-dns"); service != nil {
+		address, _ := fieldpath.Get(service.Current.Object, "spec.clusterIP").(string)
+		c.dns = net.ParseIP(address)
+	}
+	c.takeOptions(container)
+	c.catalog, c.routeTables = newCatalog(c), indexRouteTables(run.Account)
+	return c, nil
+}
+
+func (c *Cluster) takeDescription(described *ekstypes.Cluster) {
+	c.EKS = described
+	c.KubernetesVersion = cmp.Or(c.KubernetesVersion, aws.ToString(described.Version))
+	c.endpoint = cmp.Or(c.endpoint, aws.ToString(described.Endpoint))
+	if described.CertificateAuthority != nil {
+		c.CABundle = cmp.Or(c.CABundle, aws.ToString(described.CertificateAuthority.Data))
+	}
+}
+
+// takeOptions reads settings as upstream does: a value that does not parse counts as not set.
+func (c *Cluster) takeOptions(container *corev1.Container) {
+	c.options = awsoptions.Options{ClusterName: cmp.Or(c.Name, unknownName), VMMemoryOverheadPercent: 0.075}
+	c.options.ReservedENIs, _ = strconv.Atoi(setting(container, "RESERVED_ENIS"))
+	c.options.DisableDryRun, _ = strconv.ParseBool(setting(container, "DISABLE_DRY_RUN"))
+	gates, _ := coreoptions.ParseFeatureGates(setting(container, "FEATURE_GATES"))
+	c.ReservedCapacity = gates.ReservedCapacity
+	if on, set := c.Run.FeatureGates["ReservedCapacity"]; set {
+		c.ReservedCapacity = on
+	}
+}
+
+// setting returns one of the controller's settings, from its flag or else its variable.
+func setting(container *corev1.Container, variable string) string {
+	if container == nil {
+		return ""
+	}
+	flag := "--" + strings.ReplaceAll(strings.ToLower(variable), "_", "-") + "="
+	for _, arg := range container.Args {
+		if value, ok := strings.CutPrefix(arg, flag); ok {
+			return value
+		}
+	}
+	for _, env := range container.Env {
+		if env.Name == variable {
+			return env.Value
+		}
+	}
+	return ""
+}
+
+// context carries what upstream takes from its context: its options, and a logger that says nothing.
+func (c *Cluster) context(ctx context.Context) context.Context {
+	ctx = coreoptions.ToContext(ctx, &coreoptions.Options{FeatureGates: coreoptions.FeatureGates{ReservedCapacity: c.ReservedCapacity}})
+	return log.IntoContext(awsoptions.ToContext(ctx, &c.options), logr.Discard())
+}
+
+// bootCA is the CA bundle for user data. An emulator's may not be base64, which would fail a class that is sound.
+func (c *Cluster) bootCA() *string {
+	if _, err := base64.StdEncoding.DecodeString(c.CABundle); c.CABundle == "" || err != nil {
+		return aws.String(unknownCA)
+	}
+	return &c.CABundle
+}
+
+func (c *Cluster) serviceCIDR() string {
+	if c.EKS == nil || c.EKS.KubernetesNetworkConfig == nil {
+		return ""
+	}
+	network := c.EKS.KubernetesNetworkConfig
+	return cmp.Or(aws.ToString(network.ServiceIpv4Cidr), aws.ToString(network.ServiceIpv6Cidr))
+}
+
+// IPv6 reports whether pods get IPv6 addresses.
+func (c *Cluster) IPv6() bool {
+	return c.dns != nil && c.dns.To4() == nil || strings.Contains(c.serviceCIDR(), ":")
+}
+
+// VPC returns the cluster's VPC, or "".
+func (c *Cluster) VPC() string {
+	if c.EKS == nil || c.EKS.ResourcesVpcConfig == nil {
+		return ""
+	}
+	return aws.ToString(c.EKS.ResourcesVpcConfig.VpcId)
+}
+
+// Absent reports whether EKS is known to have no cluster of Karpenter's cluster name.
+func (c *Cluster) Absent() bool {
+	_, listed := c.Account.ClusterNames.Get(c.Name)
+	return c.Name != "" && c.EKS == nil && c.Account.ClusterNames.Complete() && !listed
+}
+
+// Gap says why the cluster's details are not known, and what would settle it.
+func (c *Cluster) Gap() string {
+	switch {
+	case c.Name == "" && len(c.Account.Clusters.Items()) > 1:
+		return "the account has several EKS clusters: name Karpenter's with --cluster-name"
+	case c.EKS != nil:
+		return fmt.Sprintf("the description of the cluster %s lacks it", c.Name)
+	default:
+		return fmt.Sprintf("the cluster was not captured: add the output of `aws eks describe-cluster --name %s` with --account", cmp.Or(c.Name, "…"))
+	}
+}

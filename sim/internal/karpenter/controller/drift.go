@@ -1,0 +1,154 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	awsprovider "github.com/aws/karpenter-provider-aws/pkg/cloudprovider"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instance"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	"github.com/awslabs/operatorpkg/status"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+	"sigs.k8s.io/karpenter/pkg/controllers/nodeclaim/disruption"
+	"sigs.k8s.io/karpenter/pkg/utils/pdb"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+)
+
+// DriftCheck runs core's disruption controller, and through it the AWS provider's checks, on the NodeClaims of one pool.
+type DriftCheck struct {
+	cluster    *Cluster
+	class      *Class
+	controller *disruption.Controller
+	types      *claimType
+}
+
+// NewDriftCheck takes the class and the pool with the hash annotations that they would have.
+// With a nil class, only the pool's reasons can be found.
+func (c *Cluster) NewDriftCheck(class *Class, classHash map[string]string, pool *karpv1.NodePool) *DriftCheck {
+	kube := &kubeClient{pools: []karpv1.NodePool{*pool}}
+	if class != nil {
+		annotated := *class.EC2NodeClass
+		annotated.Annotations, kube.class = classHash, &annotated
+	}
+	check := &DriftCheck{cluster: c, class: class, types: &claimType{class: class, known: map[string][]*cloudprovider.InstanceType{}}}
+	provider := awsprovider.New(check.types, instanceLookup{cluster: c}, noEvents{}, kube, nil, nil, nil, placementProvider{class}, nil, nil)
+	check.controller = disruption.NewController(c.Clock, kube, provider)
+	return check
+}
+
+// Reason returns the first reason for which a NodeClaim is drifted, or "". An error means that a check could not finish.
+func (d *DriftCheck) Reason(ctx context.Context, claim *karpv1.NodeClaim) (string, error) {
+	// The controller copies and compares the whole object, so it gets only what it reads.
+	lean := &karpv1.NodeClaim{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: claim.Name, UID: types.UID(claim.Name), CreationTimestamp: claim.CreationTimestamp, Labels: claim.Labels, Annotations: claim.Annotations,
+		},
+		Spec:   karpv1.NodeClaimSpec{NodeClassRef: claim.Spec.NodeClassRef},
+		Status: karpv1.NodeClaimStatus{ProviderID: claim.Status.ProviderID, ImageID: claim.Status.ImageID},
+	}
+	lean.Status.Conditions = []status.Condition{{Type: karpv1.ConditionTypeLaunched, Status: metav1.ConditionTrue}}
+	d.types.name = claim.Labels[corev1.LabelInstanceTypeStable]
+	if d.class == nil || len(d.class.Status.Subnets) == 0 || !d.cluster.catalog.complete() {
+		// InstanceTypeNotFound spares young NodeClaims, and must never follow from a list that is not whole.
+		lean.CreationTimestamp = metav1.NewTime(d.cluster.Clock.Now())
+	}
+	var err error
+	if crash := engine.Recover(func() { _, err = d.controller.Reconcile(d.cluster.context(ctx), lean) }); crash != nil {
+		return "", fmt.Errorf("the controller panics: %w", crash)
+	}
+	if drifted := lean.StatusConditions(status.WithObservedOnly()).Get(karpv1.ConditionTypeDrifted); drifted.IsTrue() {
+		return drifted.Reason, nil
+	}
+	if gap, ok := errors.AsType[*gapError](err); ok {
+		return "", gap
+	}
+	return "", err
+}
+
+// gapError says which fact a check lacks, without upstream's wrapping.
+type gapError struct{ why string }
+
+func (e *gapError) Error() string { return e.why }
+
+// ImageOf returns the image that the class now gives a NodeClaim's instance type, or "".
+func (d *DriftCheck) ImageOf(ctx context.Context, claim *karpv1.NodeClaim) string {
+	name := ec2types.InstanceType(claim.Labels[corev1.LabelInstanceTypeStable])
+	if _, ok := d.cluster.catalog.infos[name]; !ok {
+		return ""
+	}
+	return d.class.ImageFor(d.types.resolve(d.cluster.context(ctx), name))
+}
+
+// claimType lists only the type of the NodeClaim in question, which is all that the checks look for.
+type claimType struct {
+	instancetype.Provider
+	class    *Class
+	name     string
+	known    map[string][]*cloudprovider.InstanceType
+	resolved map[ec2types.InstanceType]Type
+}
+
+func (p *claimType) resolve(ctx context.Context, name ec2types.InstanceType) Type {
+	if _, ok := p.resolved[name]; !ok {
+		if p.resolved == nil {
+			p.resolved = map[ec2types.InstanceType]Type{}
+		}
+		p.resolved[name] = p.class.Cluster.catalog.resolve(ctx, p.class.EC2NodeClass, name)
+	}
+	return p.resolved[name]
+}
+
+func (p *claimType) List(ctx context.Context, _ instancetype.NodeClass) ([]*cloudprovider.InstanceType, error) {
+	catalog, name := p.class.Cluster.catalog, ec2types.InstanceType(p.name)
+	_, listed := catalog.infos[name]
+	switch {
+	case len(p.class.Status.Subnets) == 0:
+		return nil, &gapError{"the class resolves to no subnets"}
+	case !listed && !catalog.complete():
+		return nil, &gapError{catalog.gap()}
+	case !listed:
+		return nil, nil
+	case p.known[p.name] == nil:
+		p.known[p.name] = p.class.withOfferings(ctx, p.resolve(ctx, name).InstanceType)
+	}
+	return p.known[p.name], nil
+}
+
+// instanceLookup stands in for upstream's provider, whose batcher waits 100 ms for each lone lookup.
+type instanceLookup struct {
+	instance.Provider
+	cluster *Cluster
+}
+
+func (l instanceLookup) Get(ctx context.Context, id string, _ ...instance.Options) (*instance.Instance, error) {
+	instances := &l.cluster.Account.Instances
+	found, ok := instances.Get(id)
+	switch {
+	case !ok && !instances.Complete():
+		return nil, &gapError{instances.Gap()}
+	case !ok || found.State.Name == ec2types.InstanceStateNameTerminated:
+		return nil, &gapError{"its instance is not in the account, or is terminated: export `aws ec2 describe-instances` again"}
+	case found.SubnetId == nil || found.SecurityGroups == nil:
+		return nil, &gapError{"the account gives its instance no SubnetId or SecurityGroups"}
+	}
+	return instance.NewInstance(ctx, found), nil
+}
+
+// EvictionLimits returns upstream's reading of the PodDisruptionBudgets.
+func EvictionLimits(ctx context.Context, budgets []policyv1.PodDisruptionBudget) (pdb.Limits, error) {
+	return pdb.NewLimits(ctx, &kubeClient{pdbs: budgets})
+}
+
+// ClassHash returns upstream's hash of a class, which must be Hashable.
+func (c *Cluster) ClassHash(class *v1.EC2NodeClass) string {
+	return class.Hash(&c.CABundle)
+}

@@ -1,0 +1,72 @@
+// Package controller runs Karpenter's own controllers and providers over an account in memory.
+// It tells what they would do, and keeps apart where they would only have failed for want of facts.
+package controller
+
+import (
+	"slices"
+
+	"github.com/aws/karpenter-provider-aws/pkg/apis"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+)
+
+// Version is that of both linked Karpenter modules.
+const Version = "v1.14.1"
+
+// Karpenter's API groups.
+const (
+	AWSGroup  = "karpenter.k8s.aws"
+	CoreGroup = "karpenter.sh"
+)
+
+// The kinds that Karpenter's engine simulates or reads.
+var (
+	ClassKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: AWSGroup, Kind: "EC2NodeClass"}, Plural: "ec2nodeclasses", ShortNames: []string{"ec2nc", "ec2ncs"},
+		Role: engine.Simulated, CRD: linkedCRD("EC2NodeClass"),
+		Scripts: []string{"userData"}, Unordered: true, Canonical: respellSizes, Independent: true,
+	}
+	PoolKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: CoreGroup, Kind: "NodePool"}, Plural: "nodepools",
+		CRD: linkedCRD("NodePool"), Planned: true, Unordered: true,
+	}
+	ClaimKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: CoreGroup, Kind: "NodeClaim"}, Plural: "nodeclaims",
+		Role: engine.StateOnly, Explained: true,
+	}
+	NodeKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Kind: "Node"}, Plural: "nodes", ShortNames: []string{"no"},
+		Role: engine.StateOnly, Explained: true,
+	}
+	PodKind = &engine.Kind{GroupKind: schema.GroupKind{Kind: "Pod"}, Plural: "pods", Namespaced: true, Role: engine.StateOnly}
+	PDBKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}, Plural: "poddisruptionbudgets",
+		Namespaced: true, Role: engine.StateOnly,
+	}
+	ServiceKind   = &engine.Kind{GroupKind: schema.GroupKind{Kind: "Service"}, Plural: "services", Namespaced: true, Names: []string{"kube-dns"}}
+	DaemonSetKind = &engine.Kind{
+		GroupKind: schema.GroupKind{Group: "apps", Kind: "DaemonSet"}, Plural: "daemonsets", Namespaced: true, Names: []string{"aws-node"},
+	}
+)
+
+func linkedCRD(kind string) func() *apiextensionsv1.CustomResourceDefinition {
+	return func() *apiextensionsv1.CustomResourceDefinition {
+		return apis.CRDs[slices.IndexFunc(apis.CRDs, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return crd.Spec.Names.Kind == kind })]
+	}
+}
+
+// respellSizes gives volume sizes the spelling that the hash sees.
+func respellSizes(spec map[string]any) {
+	mappings, _ := spec["blockDeviceMappings"].([]any)
+	for _, mapping := range mappings {
+		ebs, _ := fieldpath.Get(mapping, "ebs").(map[string]any)
+		text, _ := ebs["volumeSize"].(string)
+		if size, err := resource.ParseQuantity(text); err == nil {
+			ebs["volumeSize"] = resource.NewQuantity(size.Value(), size.Format).String()
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/amifamily"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype/compatibility"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+	"sigs.k8s.io/karpenter/pkg/scheduling"
+)
+
+func (c *Class) typeSet(ctx context.Context) *typeSet {
+	if c.types == nil {
+		shared := c.Cluster.catalog.setFor(c.Cluster.context(ctx), c.EC2NodeClass)
+		c.types = &typeSet{crash: shared.crash, all: slices.DeleteFunc(slices.Clone(shared.all), func(t Type) bool {
+			return shared.crash != nil || !compatibility.IsCompatibleWithNodeClass(*t.Info, c.EC2NodeClass, c.PlacementGroup)
+		})}
+	}
+	return c.types
+}
+
+// Release lets go of the class's instance types. They come back if they are asked for again.
+func (c *Class) Release() {
+	c.types = nil
+}
+
+// Types returns, in order of name, the instance types that the class can use and that meet some requirements.
+func (c *Class) Types(ctx context.Context, requirements scheduling.Requirements) []Type {
+	if c.Fatal() || len(c.Status.Subnets) == 0 {
+		return nil
+	}
+	var meeting []Type
+	for _, t := range c.typeSet(ctx).all {
+		if t.Requirements.Intersects(requirements) == nil {
+			meeting = append(meeting, t)
+		}
+	}
+	return meeting
+}
+
+// Launchable returns the types that a pool may launch in the class's zones. pool may be nil, for no limits.
+func (c *Class) Launchable(ctx context.Context, pool *Pool) []Type {
+	var requirements scheduling.Requirements
+	if pool != nil {
+		requirements = pool.Requirements
+	}
+	return slices.DeleteFunc(c.Types(ctx, requirements), func(t Type) bool { return !t.Offered })
+}
+
+// ImageFor returns the id of the image that a type would boot, or "".
+func (c *Class) ImageFor(t Type) string {
+	image, known := c.imageBySignature[t.signature]
+	if !known {
+		for id := range amifamily.MapToInstanceTypes([]*cloudprovider.InstanceType{t.InstanceType}, c.Status.AMIs) {
+			image = id
+		}
+		if c.imageBySignature == nil {
+			c.imageBySignature = map[string]string{}
+		}
+		c.imageBySignature[t.signature] = image
+	}
+	return image
+}
+
+// AddressLimit returns how many pods the type has IP addresses for, without prefix delegation.
+func (c *Class) AddressLimit(ctx context.Context, t Type) int64 {
+	return instancetype.ENILimitedPods(ctx, *t.Info, c.Cluster.options.ReservedENIs, c.Spec.NetworkInterfaces).Value()
+}
+
+// validationTypes gives validation one type of each group that it cannot tell apart. It goes on with only one anyway.
+type validationTypes struct {
+	instancetype.Provider
+	class *Class
+}
+
+// validationFallbacks are the types that validation prefers when no pool narrows its choice.
+var validationFallbacks = []string{"m5.large", "m6g.large"}
+
+func (p validationTypes) List(ctx context.Context, _ instancetype.NodeClass) ([]*cloudprovider.InstanceType, error) {
+	c, catalog := p.class, p.class.Cluster.catalog
+	if len(catalog.names) == 0 || len(catalog.zones) == 0 {
+		if catalog.complete() {
+			return nil, errors.New("the account has no instance types or no offerings")
+		}
+		_ = c.outcome(v1.ConditionTypeValidationSucceeded).client.Unknown("instance types", catalog.gap())
+		return nil, errMissingFacts
+	}
+	set := c.typeSet(ctx)
+	if set.crash != nil {
+		panic(set.crash) // where upstream's provider would
+	}
+	type group struct {
+		signature string
+		inPool    bool
+	}
+	seen := map[group]bool{}
+	var picked []*cloudprovider.InstanceType
+	for _, t := range set.all {
+		inPool := slices.ContainsFunc(c.Pools, func(pool *Pool) bool { return t.Requirements.Intersects(pool.Requirements) == nil })
+		if key := (group{t.signature, inPool}); !seen[key] || slices.Contains(validationFallbacks, t.Name) {
+			seen[key], picked = true, append(picked, t.InstanceType)
+		}
+	}
+	return picked, nil
+}
+
+// FilterForNodeClass has nothing left to do: the class's set holds only compatible types.
+func (validationTypes) FilterForNodeClass(_ context.Context, types []*cloudprovider.InstanceType, _ instancetype.NodeClass) []*cloudprovider.InstanceType {
+	return types
+}

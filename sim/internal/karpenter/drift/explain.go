@@ -1,0 +1,104 @@
+package drift
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/awslabs/operatorpkg/status"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+var nodeDrifted = &report.Rule{
+	ID: "node-drifted", Severity: report.Warning, Kinds: []string{controller.ClaimKind.Kind, controller.NodeKind.Kind},
+	Summary: "Karpenter will replace this node",
+	When:    "`why` is asked about a NodeClaim or a node that is drifted. The message gives the reason and the values that differ.",
+	Fix:     "Let it be replaced, or take the change back.",
+}
+
+var driftFixes = map[string]string{
+	groupDrift: "If something else attaches a group to each new instance, select that group in the class too, or nodes are replaced without end.",
+	imageDrift: "Let it be replaced, or pin the class to the image that it runs.",
+}
+
+// Explain says why the NodeClaim or node in the run's focus is drifted, or that it is not.
+func Explain(ctx context.Context, cluster *controller.Cluster, pools map[string][]*controller.Pool) error {
+	run, focus := cluster.Run, cluster.Run.Focus
+	objects := slices.DeleteFunc(run.List(controller.ClaimKind), func(o *engine.Object) bool {
+		return o != focus && (focus.Kind != controller.NodeKind || fieldpath.Get(o.Current.Object, "status.nodeName") != focus.Name)
+	})
+	claims, err := readClaims(ctx, objects)
+	if err != nil {
+		return err
+	}
+	for name, ofPool := range claims {
+		for className, ofClass := range pools {
+			if at := slices.IndexFunc(ofClass, func(pool *controller.Pool) bool { return pool.Name == name }); at >= 0 {
+				f := &family{cluster: cluster, name: className, pools: ofClass, claims: claims}
+				if err := f.judge(ctx); err != nil {
+					return err
+				}
+				return f.explain(ctx, focus, ofPool[0])
+			}
+		}
+		undecided(focus, fmt.Sprintf("its NodePool %q is in neither the manifests nor the state", name))
+		return nil
+	}
+	undecided(focus, "the state has no NodeClaim for it that uses an EC2NodeClass")
+	return nil
+}
+
+func undecided(focus *engine.Object, why string) {
+	focus.Result.Verdict = report.Unknown
+	focus.Unchecked("whether it is drifted", why)
+}
+
+func (f *family) explain(ctx context.Context, focus *engine.Object, c *claim) error {
+	if c.undecided != "" {
+		undecided(focus, c.undecided)
+		return nil
+	}
+	reason := c.replacement.Reason
+	if err := f.predictCondition(c); err != nil {
+		return err
+	}
+	if reason == "" {
+		verdict := "it matches its NodePool and its EC2NodeClass"
+		if !c.checked() {
+			verdict = "Karpenter does not check a NodeClaim that is not launched, or is being deleted"
+		}
+		focus.Result.Tables = []report.Table{{Title: "Not drifted: " + verdict, Header: []string{"NODECLAIM", "NODEPOOL", "EC2NODECLASS", "IMAGE"},
+			Rows: [][]string{{c.Name, c.Labels[karpv1.NodePoolLabelKey], f.name, c.Status.ImageID}}}}
+		return nil
+	}
+	pace, err := newPacer(ctx, f.cluster)
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("%s: %s", reason, c.replacement.Detail)
+	if blocker, err := pace.blocker(c); err != nil {
+		return err
+	} else if blocker != "" {
+		message += ". Its replacement is blocked by " + blocker
+	}
+	focus.Find(nodeDrifted, report.Finding{Message: message, Fix: cmp.Or(driftFixes[reason], nodeDrifted.Fix), Condition: karpv1.ConditionTypeDrifted})
+	return nil
+}
+
+// predictCondition gives the NodeClaim the Drifted condition that it would have.
+func (f *family) predictCondition(c *claim) error {
+	conditions := slices.DeleteFunc(c.Status.Conditions, func(s status.Condition) bool { return s.Type == karpv1.ConditionTypeDrifted })
+	if reason := c.replacement.Reason; reason != "" {
+		conditions = append(conditions, status.Condition{Type: karpv1.ConditionTypeDrifted, Status: metav1.ConditionTrue, Reason: reason,
+			ObservedGeneration: c.Generation, LastTransitionTime: metav1.NewTime(f.cluster.Clock.Now())})
+	}
+	c.Status.Conditions = conditions
+	return c.object.SetStatus(&c.Status)
+}

@@ -1,0 +1,59 @@
+package karpenter
+
+import (
+	"fmt"
+
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+var poolHasNoClass = &report.Rule{
+	ID: "pool-has-no-class", Severity: report.Error, Kinds: []string{controller.PoolKind.Kind},
+	Summary: "A NodePool names an EC2NodeClass that does not exist",
+	When:    "The state holds classes, and neither it nor the manifests have this one. Without a state, a warning if a manifest has a class of almost that name.",
+	Fix:     "Correct nodeClassRef.name, or add the class.",
+}
+
+// readPools returns the pools of each class, by the class's name.
+func readPools(run *engine.Run) (map[string][]*controller.Pool, error) {
+	pools := map[string][]*controller.Pool{}
+	for _, object := range run.List(controller.PoolKind) {
+		var decoded karpv1.NodePool
+		if err := object.Decode(&decoded); err != nil {
+			return nil, err
+		}
+		pool := controller.NewPool(object, &decoded)
+		if name := pool.ClassName(); name != "" {
+			pools[name] = append(pools[name], pool)
+			checkClassExists(run, pool)
+		}
+	}
+	return pools, nil
+}
+
+func checkClassExists(run *engine.Run, pool *controller.Pool) {
+	name := pool.ClassName()
+	if run.Lookup(controller.ClassKind, "", name) != nil || !pool.Object.Edited() {
+		return
+	}
+	var names []string
+	for _, class := range run.List(controller.ClassKind) {
+		names = append(names, class.Name)
+	}
+	finding := report.Finding{Field: "spec.template.spec.nodeClassRef.name", Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
+	meant, similar := near.Closest(name, names)
+	if !run.Covered[controller.ClassKind.GroupKind] {
+		if !similar {
+			return
+		}
+		finding.Severity, finding.Message = report.Warning, fmt.Sprintf("the manifests have no EC2NodeClass %s", name)
+	}
+	if similar {
+		finding.Message += ". Nearest: " + meant
+	}
+	pool.Object.Find(poolHasNoClass, finding)
+}
