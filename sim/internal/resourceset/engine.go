@@ -2,6 +2,7 @@
 package resourceset
 
 import (
+	"context"
 	"slices"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -12,4 +13,28 @@ import (
 var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
 	Kinds:    slices.Concat([]*engine.Kind{setKind, bindingKind, engine.ConfigMap, engine.Secret}, clusterapi.Kinds),
+	Rules:    rules,
+	Simulate: simulate,
+}
+
+func simulate(ctx context.Context, run *engine.Run) error {
+	f, err := readFleet(ctx, run)
+	if err != nil {
+		return err
+	}
+	for _, s := range f.sets {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if run.Planning && s.feelsEdit() {
+			s.Subject = true
+		}
+		if s.simulated() {
+			if err := f.reconcile(s); err != nil {
+				return err
+			}
+		}
+	}
+	f.findConflicts()
+	return f.reportBindings()
 }

@@ -19,7 +19,7 @@ var (
 	setKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Plural: "clusterresourcesets",
 		Namespaced: true, Role: engine.Simulated, CRD: crds.Named(addonsv1.GroupVersion.Group, "clusterresourcesets"),
-		Mutate: defaultSet, Validate: validateSet, Convert: setVersions.convert, KeepsDeletion: true,
+		Mutate: defaultSet, Validate: validateSet, Convert: setVersions.convert, KeepsDeletion: true, Render: render,
 	}
 	bindingKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSetBinding").GroupKind(), Plural: "clusterresourcesetbindings",

@@ -1,0 +1,111 @@
+package microk8s
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+var checks = []func(*node){
+	checkFailures, checkMirror, checkShell, checkJinja, checkFiles, checkTokenLife, checkEdit, checkDroppedFalse,
+	checkCA, checkWorker, checkTokenExpiry, checkClusterNetwork, checkSize, checkOverlay, listAssumptions,
+}
+
+// setting is a field of initConfiguration, by its path within that block.
+type setting struct{ name, value string }
+
+func (s settings) proxies() []setting {
+	return []setting{
+		{"httpProxy", s.HTTPProxy}, {"httpsProxy", s.HTTPSProxy}, {"noProxy", s.NoProxy},
+		{"snapstoreHTTPProxy", s.SnapstoreHTTPProxy}, {"snapstoreHTTPSProxy", s.SnapstoreHTTPSProxy},
+		{"snapstoreProxyDomain", s.SnapstoreProxyDomain}, {"snapstoreProxyId", s.SnapstoreProxyID}, {"snapstoreProxyScheme", s.SnapstoreProxyScheme},
+	}
+}
+
+func itemsOf(name string, values []string) []setting {
+	items := make([]setting, len(values))
+	for i, value := range values {
+		items[i] = setting{fieldpath.Index(name, i), value}
+	}
+	return items
+}
+
+func checkFailures(n *node) {
+	for _, found := range n.failures() {
+		n.add(found.rule, report.Finding{Field: found.field, Message: found.message, Condition: dataCondition})
+	}
+}
+
+func checkMirror(n *node) {
+	const ignored = "%s is %q but %s is empty, so the mirror is ignored and the node uses the public store"
+	const retries = "%s is %q, so the mirror's address cannot work, and the node tries it for ever"
+	switch domain, id := n.SnapstoreProxyDomain, n.SnapstoreProxyID; {
+	case domain == "" && id == "":
+	case id == "":
+		n.find(mirrorIgnored, n.initField("snapstoreProxyDomain"), ignored, "snapstoreProxyDomain", domain, "snapstoreProxyId")
+	case domain == "":
+		n.find(mirrorIgnored, n.initField("snapstoreProxyId"), ignored, "snapstoreProxyId", id, "snapstoreProxyDomain")
+	default:
+		if strings.Contains(domain, "://") {
+			n.find(mirrorUnreachable, n.initField("snapstoreProxyDomain"), retries, "snapstoreProxyDomain", domain)
+		}
+		if !slices.Contains([]string{"", "http", "https"}, n.SnapstoreProxyScheme) {
+			n.find(mirrorUnreachable, n.initField("snapstoreProxyScheme"), retries, "snapstoreProxyScheme", n.SnapstoreProxyScheme)
+		}
+	}
+}
+
+func checkShell(n *node) {
+	for _, argument := range slices.Concat(n.proxies(), itemsOf("addons", n.Addons)) {
+		if strings.ContainsAny(argument.value, "$`") {
+			n.find(shellRewrites, n.initField(argument.name), "%q goes to a shell in double quotes, where $ and backquotes are expanded", argument.value)
+		}
+	}
+}
+
+var fileMode = regexp.MustCompile(`^[0-7]{3,4}$`)
+
+func checkFiles(n *node) {
+	writers := map[string]string{}
+	for _, file := range slices.Concat(n.providerFiles(), n.userFiles()[len(n.ExtraWriteFiles):]) {
+		writers[file.Path] = "the provider"
+	}
+	for i, file := range n.ExtraWriteFiles {
+		item := fieldpath.Index("extraWriteFiles", i)
+		if !fileMode.MatchString(file.Permissions) {
+			n.find(badFile, n.initField(item+".permissions"), "the permissions %q of %s are not 3 or 4 octal digits", file.Permissions, file.Path)
+		}
+		if other, taken := writers[file.Path]; taken {
+			n.find(badFile, n.initField(item+".path"), "%s is also written by %s, and only the last write stays", file.Path, other)
+		}
+		writers[file.Path] = item
+	}
+}
+
+const shortestSafeTTL = int64(30 * 24 * time.Hour / time.Second)
+
+func checkTokenLife(n *node) {
+	if n.role != worker && n.hasInit && n.JoinTokenTTLInSecs < shortestSafeTTL {
+		n.find(tokenWillExpire, n.initField("joinTokenTTLInSecs"),
+			"the join token lasts %d seconds from the boot of the newest control-plane node, and no node can join after that", n.JoinTokenTTLInSecs)
+	}
+}
+
+func checkEdit(n *node) {
+	if !n.wasReady() {
+		return
+	}
+	var paths []string
+	for _, field := range diff.Spec(n.Stored.Object["spec"], n.Current.Object["spec"], false) {
+		paths = append(paths, field.Path)
+	}
+	if len(paths) > 0 {
+		n.find(editHasNoEffect, "spec", "the bootstrap data is made already, and never again, so the edit of %s reaches no node", engine.Listed(paths))
+	}
+}

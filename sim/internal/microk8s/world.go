@@ -1,0 +1,133 @@
+package microk8s
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+)
+
+// world is the context of the configs of one run, indexed.
+type world struct {
+	run      *engine.Run
+	clusters map[objectName]*cluster
+	// sources holds the Machines and what makes them. users has the same by the config or template that they name, in input order.
+	sources map[*engine.Object]*clusterapi.MachineSource
+	users   map[reference][]*clusterapi.MachineSource
+}
+
+type objectName struct{ namespace, name string }
+
+type reference struct {
+	namespace string
+	clusterapi.Ref
+}
+
+func readWorld(run *engine.Run) *world {
+	w := &world{
+		run: run, clusters: map[objectName]*cluster{},
+		sources: map[*engine.Object]*clusterapi.MachineSource{}, users: map[reference][]*clusterapi.MachineSource{},
+	}
+	for _, source := range clusterapi.MachineSources(run) {
+		w.sources[source.Object] = &source
+	}
+	for _, object := range run.Objects() {
+		source := w.sources[object]
+		if source == nil {
+			continue
+		}
+		named := reference{object.Namespace, source.Bootstrap}
+		w.users[named] = append(w.users[named], source)
+		if source.ClusterName != "" {
+			name := objectName{object.Namespace, source.ClusterName}
+			w.clusters[name] = cmp.Or(w.clusters[name], &cluster{name: source.ClusterName})
+			w.clusters[name].sources = append(w.clusters[name].sources, source)
+		}
+	}
+	return w
+}
+
+// clusterOf returns what is known of an owner's cluster, which may be nothing.
+func (w *world) clusterOf(owner *clusterapi.MachineSource) (*cluster, error) {
+	if owner == nil || owner.ClusterName == "" {
+		return &cluster{}, nil
+	}
+	c := w.clusters[objectName{owner.Namespace, owner.ClusterName}]
+	if c.sources == nil {
+		return c, nil
+	}
+	return c, c.read(w.run, owner.Namespace)
+}
+
+func (w *world) usersOf(object *engine.Object) []*clusterapi.MachineSource {
+	return w.users[reference{object.Namespace, clusterapi.RefTo(object)}]
+}
+
+// ownersOf returns a config's Machine, or the pools that clone a template.
+func (w *world) ownersOf(object *engine.Object) []*clusterapi.MachineSource {
+	users := w.usersOf(object)
+	if object.Kind == templateKind {
+		return slices.DeleteFunc(slices.Clone(users), func(user *clusterapi.MachineSource) bool {
+			return user.Kind == clusterapi.MachineKind || w.followsDeployment(user)
+		})
+	}
+	if machine := w.run.Get(clusterapi.MachineKind, object.Namespace, ownerName(object, clusterapi.MachineKind)); machine != nil {
+		return []*clusterapi.MachineSource{w.sources[machine]}
+	}
+	if at := slices.IndexFunc(users, func(user *clusterapi.MachineSource) bool { return user.Kind == clusterapi.MachineKind }); at >= 0 {
+		return users[at : at+1]
+	}
+	return nil
+}
+
+// followsDeployment tells a MachineSet whose MachineDeployment names the same template, and so speaks for it.
+func (w *world) followsDeployment(set *clusterapi.MachineSource) bool {
+	deployment := w.run.Get(clusterapi.MachineDeploymentKind, set.Namespace, ownerName(set.Object, clusterapi.MachineDeploymentKind))
+	return deployment != nil && w.sources[deployment].Bootstrap == set.Bootstrap
+}
+
+func ownerName(object *engine.Object, kind *engine.Kind) string {
+	owners := object.Current.GetOwnerReferences()
+	if at := slices.IndexFunc(owners, func(owner metav1.OwnerReference) bool { return owner.Kind == kind.Kind }); at >= 0 {
+		return owners[at].Name
+	}
+	return ""
+}
+
+// nodesOf returns a node for each owner of a config or template, or a lone worker if it has none.
+func (w *world) nodesOf(object *engine.Object) ([]*node, error) {
+	owners := w.ownersOf(object)
+	if len(owners) == 0 {
+		owners = []*clusterapi.MachineSource{nil}
+	}
+	nodes := make([]*node, len(owners))
+	for i, owner := range owners {
+		n, err := w.newNode(object, owner)
+		if err != nil {
+			return nil, err
+		}
+		if object.Kind == configKind && owner != nil && owner.ControlPlane {
+			if n.role = joining; !n.cluster.ControlPlaneInitialized && owner == n.cluster.founder {
+				n.role = first
+			}
+		}
+		nodes[i] = n
+	}
+	return nodes, nil
+}
+
+func (w *world) newNode(object *engine.Object, owner *clusterapi.MachineSource) (*node, error) {
+	n := &node{Object: object, run: w.run, owner: owner, role: worker}
+	var err error
+	if n.settings, err = readSettings(object); err != nil {
+		return nil, err
+	}
+	if owner != nil {
+		n.version = parseVersion(owner.Version)
+	}
+	n.cluster, err = w.clusterOf(owner)
+	return n, err
+}

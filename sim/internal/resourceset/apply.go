@@ -1,0 +1,148 @@
+package resourceset
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// standing is how one resource fares on one Cluster, as the grid shows it.
+type standing string
+
+const (
+	applied      standing = "✓ applied"
+	pending      standing = "+ pending"
+	appliedAgain standing = "~ stale, gets updated"
+	stale        standing = "! stale for good"
+	refused      standing = "✗ refused"
+	unreadable   standing = "✗ unreadable"
+	wrongType    standing = "✗ wrong type"
+	missing      standing = "✗ missing"
+	notAtHand    standing = "? not at hand"
+	heldBack     standing = "· held back"
+	unreachable  standing = "· Cluster not up"
+)
+
+// apply is one pass of the controller over one Cluster.
+func (f *fleet) apply(s *set, c *cluster) []standing {
+	row := s.fetch()
+	if s.stopped() {
+		s.failed = true
+		return row
+	}
+	record := f.bind(s, c)
+	if c.HasStatus && !c.ControlPlaneInitialized {
+		s.applied, s.failed = noConnection, true
+		for i := range row {
+			if row[i] == heldBack {
+				row[i] = unreachable
+			}
+		}
+		return row
+	}
+	for i, listed := range s.sources {
+		if listed.object != nil {
+			row[i] = s.applyResource(c, listed, record, metav1.NewTime(f.run.Now))
+		}
+	}
+	if slices.Contains(row, refused) || slices.Contains(row, unreadable) {
+		s.failed = true
+	} else {
+		s.applied = allApplied
+	}
+	return row
+}
+
+// fetch is the controller's first look at the resources. What it says of a missing one lasts only if something else fails too.
+func (s *set) fetch() []standing {
+	row := make([]standing, len(s.sources))
+	for i, listed := range s.sources {
+		switch {
+		case listed.absent:
+			row[i], s.applied = missing, notFound(listed)
+		case listed.object == nil:
+			row[i] = notAtHand
+		case listed.wrongType():
+			row[i], s.applied = wrongType, unsupportedSecret(listed)
+		default:
+			row[i] = heldBack
+		}
+	}
+	return row
+}
+
+func (s *set) applyResource(c *cluster, listed *source, record *addonsv1.ResourceSetBinding, now metav1.Time) standing {
+	entry := addonsv1.ResourceBinding{ResourceRef: listed.ResourceRef, Applied: new(false), LastAppliedTime: now}
+	if listed.unreadable() {
+		record.SetBinding(entry)
+		return unreadable
+	}
+	stands, verb, reason := s.decide(listed, record)
+	due := verb != report.Skip
+	for _, object := range listed.items {
+		action := report.Action{Verb: verb, Type: object.Kind, Name: c.Name + "/" + object.qualifiedName(), Reason: reason}
+		if why := object.refusal(s.reconciles()); due && why != "" {
+			action.Verb, action.Reason = report.Skip, "refused: "+why
+			stands, s.applied = refused, applyFailed(object, why)
+		}
+		s.Result.Actions = append(s.Result.Actions, action)
+	}
+	if due {
+		entry.Hash, entry.Applied = listed.hash, new(stands != refused)
+		record.SetBinding(entry)
+	}
+	return stands
+}
+
+// decide is where the two strategies differ.
+func (s *set) decide(listed *source, record *addonsv1.ResourceSetBinding) (standing, report.Verb, string) {
+	if !record.IsApplied(listed.ResourceRef) {
+		return pending, report.Create, fmt.Sprintf("from %s", listed)
+	}
+	switch hash := record.GetResource(listed.ResourceRef).Hash; {
+	case hash != listed.hash && s.reconciles():
+		return appliedAgain, report.Update, fmt.Sprintf("%s has changed", listed)
+	case hash != listed.hash && hash != "":
+		return stale, report.Skip, fmt.Sprintf("%s has changed, but is applied only once", listed)
+	default:
+		return applied, report.Skip, fmt.Sprintf("%s is applied already", listed)
+	}
+}
+
+// grid shows Clusters against resources, with whichever are fewer across the page.
+func (s *set) grid() []report.Table {
+	if len(s.clusters) == 0 || len(s.sources) == 0 {
+		return nil
+	}
+	cells := [][]string{{""}}
+	for _, listed := range s.sources {
+		cells[0] = append(cells[0], listed.Kind+"/"+listed.Name)
+	}
+	for i, row := range s.standings {
+		line := []string{s.clusters[i].Name}
+		for _, stands := range row {
+			line = append(line, string(stands))
+		}
+		cells = append(cells, line)
+	}
+	corner := "CLUSTER"
+	if len(s.sources) > max(len(s.clusters), 3) {
+		corner, cells = "RESOURCE", transpose(cells)
+	}
+	cells[0][0] = corner
+	return []report.Table{{Title: "Clusters and resources (" + s.typed.Spec.Strategy + ")", Header: cells[0], Rows: cells[1:]}}
+}
+
+func transpose(cells [][]string) [][]string {
+	turned := make([][]string, len(cells[0]))
+	for _, row := range cells {
+		for i, cell := range row {
+			turned[i] = append(turned[i], cell)
+		}
+	}
+	return turned
+}

@@ -1,0 +1,191 @@
+package resourceset
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	"sigs.k8s.io/cluster-api/util"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// binding is the record of what one Cluster has been given.
+type binding struct {
+	// object and before are nil for one that the run makes.
+	object        *engine.Object
+	before, typed *addonsv1.ClusterResourceSetBinding
+	version       string
+	touched       bool
+	// presumed means that it probably exists, but that the state has no bindings to tell.
+	presumed bool
+	// deletion says why it gets deleted, if it does.
+	deletion string
+}
+
+func (f *fleet) readBinding(object *engine.Object) error {
+	typed, err := bindingVersions.read(object.Current)
+	if err != nil {
+		return err
+	}
+	b := &binding{object: object, before: typed.DeepCopy(), typed: typed, version: object.Current.GroupVersionKind().Version}
+	f.bindings[objectName{object.Namespace, object.Name}] = b
+	for _, record := range typed.Spec.Bindings {
+		name := objectName{object.Namespace, record.ClusterResourceSetName}
+		f.bindingsOf[name] = append(f.bindingsOf[name], b)
+	}
+	return nil
+}
+
+func (s *set) ownerReference() metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: addonsv1.GroupVersion.String(), Kind: setKind.Kind, Name: s.Name, UID: s.typed.UID}
+}
+
+// bind gets or makes a Cluster's binding, and returns the set's part of it.
+func (f *fleet) bind(s *set, c *cluster) *addonsv1.ResourceSetBinding {
+	name := objectName{c.Namespace, c.Name}
+	b := f.bindings[name]
+	if b == nil {
+		b = &binding{version: s.version, presumed: true, typed: &addonsv1.ClusterResourceSetBinding{
+			ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: c.Name},
+			Spec:       addonsv1.ClusterResourceSetBindingSpec{ClusterName: c.Name},
+		}}
+		f.bindings[name] = b
+	}
+	b.touched, b.deletion = true, ""
+	b.presumed = b.presumed && f.mayHaveApplied(s, c)
+	// A set that was read without its uid must not wipe the one that the binding has.
+	if owner := s.ownerReference(); owner.UID != "" || !util.HasOwnerRef(b.typed.OwnerReferences, owner) {
+		b.typed.OwnerReferences = util.EnsureOwnerRef(b.typed.OwnerReferences, owner)
+	}
+	return b.typed.GetOrCreateBinding(s.typed)
+}
+
+// mayHaveApplied reports whether the set selects the Cluster today, while the state is silent on what came of it.
+func (f *fleet) mayHaveApplied(s *set, c *cluster) bool {
+	return s.Stored != nil && !s.gains(c) && f.lacksBinding(c)
+}
+
+func (f *fleet) lacksBinding(c *cluster) bool {
+	return !f.run.Covered[bindingKind.GroupKind] && f.run.Get(bindingKind, c.Namespace, c.Name) == nil
+}
+
+// reportBindings runs the bindings' own controller, and gives a result to each that was asked about or touched.
+func (f *fleet) reportBindings() error {
+	names := slices.SortedFunc(maps.Keys(f.bindings), func(a, b objectName) int {
+		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.name, b.name))
+	})
+	for _, name := range names {
+		b := f.bindings[name]
+		known := f.run.Lookup(bindingKind, name.namespace, name.name)
+		if known != nil && (known.Rejected() || known.Current == nil || !known.Subject && !b.touched) {
+			continue
+		}
+		if err := f.reportBinding(b); err != nil {
+			return fmt.Errorf("writing the binding %s: %w", name.name, err)
+		}
+	}
+	return nil
+}
+
+func (f *fleet) reportBinding(b *binding) error {
+	if stored := b.object; stored != nil && !stored.Subject { // reported as the work of the set: last, and with no source
+		b.object = f.run.Generate(bindingKind, stored.Current)
+		b.object.Stored, b.object.Change.Action = stored.Stored, report.None
+	}
+	if b.object != nil {
+		f.followCluster(b)
+	}
+	changed := b.before == nil || !equality.Semantic.DeepEqual(b.before, b.typed)
+	if changed {
+		written, err := bindingVersions.write(b.typed, b.version)
+		if err != nil {
+			return err
+		}
+		if b.object == nil {
+			b.object = f.run.Generate(bindingKind, written)
+		}
+		b.object.Current = written
+	}
+	action := b.action(changed)
+	b.object.Result.Actions = []report.Action{action}
+	f.explain(b)
+	if f.run.Planning {
+		b.plan(action)
+	}
+	return nil
+}
+
+func (b *binding) action(changed bool) report.Action {
+	action := report.Action{Verb: report.Skip, Type: bindingKind.Kind, Name: b.object.Namespace + "/" + b.object.Name, Reason: "it stays as it is"}
+	switch {
+	case b.deletion != "":
+		action.Verb, action.Reason = report.Delete, b.deletion
+	case b.before == nil:
+		action.Verb, action.Reason = report.Create, "to record what the Cluster is given"
+	case !equality.Semantic.DeepEqual(b.before.Spec.Bindings, b.typed.Spec.Bindings):
+		action.Verb, action.Reason = report.Update, "its entries change"
+	case changed:
+		action.Verb, action.Reason = report.Update, "its owners change"
+	}
+	return action
+}
+
+func (b *binding) plan(action report.Action) {
+	object := b.object
+	switch {
+	case b.presumed:
+		object.Change.Action = report.None
+	case action.Verb == report.Delete:
+		object.Change.Action, object.Change.Fields = report.Delete, nil
+	case action.Verb == report.Update && object.Stored != nil:
+		if fields := diff.Spec(object.Stored.Object["spec"], object.Current.Object["spec"], true); len(fields) > 0 {
+			object.Change.Action, object.Change.Fields = report.Update, fields
+		}
+	}
+}
+
+// followCluster is the bindings' controller: it moves the Cluster's name from the owners to the spec, and deletes the binding with its Cluster.
+func (f *fleet) followCluster(b *binding) {
+	if _, paused := b.typed.Annotations[clusterapi.PausedAnnotation]; paused {
+		return
+	}
+	name := b.clusterName()
+	if name == "" {
+		b.object.Find(bindingWithoutCluster, report.Finding{
+			Field: "spec.clusterName", Message: "it has neither spec.clusterName nor a Cluster among its owners, so its controller fails: failed to find cluster name in ownerRefs",
+		})
+		return
+	}
+	b.typed.Spec.ClusterName = name
+	b.typed.OwnerReferences = util.RemoveOwnerRef(b.typed.OwnerReferences, metav1.OwnerReference{APIVersion: clusterapi.Group + "/v1beta2", Kind: clusterapi.ClusterKind.Kind, Name: name})
+	switch found := f.run.Get(clusterapi.ClusterKind, b.object.Namespace, name); {
+	case found == nil && !f.run.Covered[clusterapi.ClusterKind.GroupKind]:
+		b.object.Unchecked("whether the Cluster "+name+" exists", "it is not at hand, and a binding is deleted with its Cluster; add it with -f or --state")
+		return
+	case found == nil:
+		b.deletion = fmt.Sprintf("the Cluster %s does not exist", name)
+	case found.Current.GetDeletionTimestamp() != nil:
+		b.deletion = fmt.Sprintf("the Cluster %s is being deleted", name)
+	default:
+		return
+	}
+	b.object.Find(bindingDeleted, report.Finding{Field: "spec.clusterName", Message: b.deletion + ", so the controller deletes this binding"})
+}
+
+func (b *binding) clusterName() string {
+	for _, owner := range b.typed.OwnerReferences {
+		if owner.Kind == clusterapi.ClusterKind.Kind && strings.HasPrefix(owner.APIVersion, clusterapi.Group+"/") {
+			return cmp.Or(b.typed.Spec.ClusterName, owner.Name)
+		}
+	}
+	return b.typed.Spec.ClusterName
+}

@@ -1,0 +1,150 @@
+package resourceset
+
+import (
+	"fmt"
+	"slices"
+
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+func resourceField(i int) string {
+	return fieldpath.Index("spec.resources", i)
+}
+
+// checkResources finds what is wrong with the resources, whether or not a Cluster matches.
+func (f *fleet) checkResources(s *set) {
+	for i, listed := range s.sources {
+		switch {
+		case listed.object == nil:
+			f.checkMissing(s, resourceField(i), listed)
+		case listed.wrongType():
+			s.Find(wrongSecretType, report.Finding{Field: resourceField(i), Condition: appliedCondition, Message: fmt.Sprintf(
+				"%s has the type %s instead of %s, which stops the whole set", listed, listed.secretType, addonsv1.ClusterResourceSetSecretType)})
+		default:
+			s.checkValues(resourceField(i), listed)
+			s.checkRefusals(resourceField(i), listed)
+		}
+	}
+	s.checkOrder()
+}
+
+func (f *fleet) checkMissing(s *set, field string, listed *source) {
+	const passedOver = "the controller passes over it and still reports ResourcesApplied=True"
+	if !listed.absent {
+		s.Unchecked(listed.String(), "it is not at hand, so its objects and its entry in the bindings are left out; add it with -f or --state")
+	}
+	finding := report.Finding{Field: field, Message: fmt.Sprintf("%s does not exist in the namespace %s; %s", listed, s.Namespace, passedOver)}
+	var elsewhere []string
+	for _, namesake := range f.namesakes[listed.Name] {
+		elsewhere = append(elsewhere, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
+	}
+	switch {
+	case len(elsewhere) > 0:
+		finding.Message = fmt.Sprintf("%s is wanted in the namespace %s, but is at hand only as %s; %s", listed, s.Namespace, engine.Listed(elsewhere), passedOver)
+		finding.Fix = "Put it in the namespace of the set, and list it under its own kind."
+	case !listed.absent:
+		finding.Severity = report.Warning
+		finding.Message = fmt.Sprintf("%s is not among the inputs; if it does not exist, %s", listed, passedOver)
+		finding.Fix = "Add it with -f or --state, or check that it exists."
+	}
+	if meant, ok := near.Closest(listed.Name, f.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}]); ok && len(elsewhere) == 0 {
+		finding.Fix = fmt.Sprintf("Did you mean %s?", meant)
+	}
+	s.Find(resourceMissing, finding)
+}
+
+func (s *set) checkValues(field string, listed *source) {
+	const spoilt = "so none of the resource's objects is applied"
+	find := func(rule *report.Rule, format string, args ...any) {
+		s.Find(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
+	}
+	if len(listed.values) == 0 {
+		find(resourceUnreadable, "%s has no data, and binaryData is not read", listed)
+	}
+	for _, v := range listed.values {
+		where := fmt.Sprintf("the key %s of %s", v.key, listed)
+		cause := ""
+		if v.cause != "" {
+			cause = " (" + v.cause + ")"
+		}
+		switch v.flaw {
+		case tooShort:
+			find(resourceUnreadable, "%s is shorter than %d bytes, which the controller takes for an error (EOF), %s", where, peekSize, spoilt)
+		case notMappings:
+			find(resourceUnreadable, "%s does not hold YAML mappings%s, %s", where, cause, spoilt)
+		case notJSONList:
+			find(resourceAppliesNothing, "%s starts with [ but is no JSON list of objects%s; the controller applies nothing from it and calls it applied", where, cause)
+		case noObjects:
+			find(resourceHoldsNothing, "%s holds no object", where)
+		case sound:
+		}
+	}
+}
+
+// checkRefusals gives one finding for each cause, since a rendered chart may lack the namespace on every object.
+func (s *set) checkRefusals(field string, listed *source) {
+	type cause struct{ key, why string }
+	var causes []cause
+	objects := map[cause][]string{}
+	for _, object := range listed.items {
+		if found := (cause{object.key, object.refusal(s.reconciles())}); found.why != "" {
+			if objects[found] == nil {
+				causes = append(causes, found)
+			}
+			objects[found] = append(objects[found], object.String())
+		}
+	}
+	for _, found := range causes {
+		s.Find(objectRefused, report.Finding{Field: field, Condition: appliedCondition, Message: fmt.Sprintf(
+			"a Cluster refuses %s, in the key %s of %s: %s", eachOf(objects[found]), found.key, listed, found.why)})
+	}
+}
+
+func eachOf(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return "each of " + engine.Listed(names)
+}
+
+var builtInNamespaces = []string{"default", "kube-system", "kube-public", "kube-node-lease"}
+
+// checkOrder finds, for each resource, the first object that comes before something it needs.
+func (s *set) checkOrder() {
+	makers := map[identity]item{} // those that are still to come
+	for _, listed := range s.sources {
+		for _, object := range listed.items {
+			if made, ok := object.makes(); ok {
+				makers[made] = object
+			}
+		}
+	}
+	for i, listed := range s.sources {
+		noted := false
+		for _, object := range listed.items {
+			if made, ok := object.makes(); ok {
+				delete(makers, made)
+			}
+			for _, need := range []identity{{namespace: object.namespace}, {GroupKind: object.GroupKind}} {
+				if maker, late := makers[need]; late && !noted {
+					noted = true
+					s.Find(needsRetry, report.Finding{Field: resourceField(i), Message: fmt.Sprintf(
+						"%s, in %s, comes before the %s that it needs; it fails once, and this preview shows the state after the retry", object, listed, maker)})
+				}
+			}
+		}
+	}
+}
+
+// makes returns the namespace or the kind that an object adds to a cluster.
+func (i item) makes() (identity, bool) {
+	if i.GroupKind == namespaceKind {
+		return identity{namespace: i.name}, i.name != "" && !slices.Contains(builtInNamespaces, i.name)
+	}
+	return identity{GroupKind: i.defines}, i.defines.Kind != ""
+}
