@@ -1,0 +1,104 @@
+package edit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/kubectl/pkg/cmd/util/editor"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Lines of ours start so. They are taken off again, so that a file keeps only its own comments.
+const headerMark = "#> "
+
+var header = regexp.MustCompile(`\A(?:#>(?: .*)?\r?\n)+`)
+
+// Draft is the private temporary file that the user's editor works on. It stays until it is discarded, so a failure loses nothing.
+type Draft struct {
+	Path string
+}
+
+// NewDraft makes an empty draft.
+func NewDraft() (*Draft, error) {
+	file, err := os.CreateTemp("", "kubectl-nodeclass-*.yaml")
+	if err != nil {
+		return nil, fmt.Errorf("making a file to edit: %w", err)
+	}
+	return &Draft{Path: file.Name()}, file.Close()
+}
+
+// Write puts a session's text in the draft, under its problems as comments.
+func (d *Draft) Write(name string, text []byte, problems []string) error {
+	lines := []string{"Editing " + name + ". Save and close to see the plan; nothing is saved before you agree.", "An unchanged or empty file cancels."}
+	if len(problems) > 0 {
+		lines = []string{name + " cannot be saved like this. Mend it, or close it unchanged to stop."}
+		for _, problem := range problems {
+			lines = append(lines, strings.Split("  "+problem, "\n")...)
+		}
+	}
+	var content bytes.Buffer
+	source := regexp.MustCompile(regexp.QuoteMeta(name) + `:\d+`)
+	for _, line := range lines {
+		line = source.ReplaceAllStringFunc(line, func(found string) string {
+			number, _ := strconv.Atoi(found[len(name)+1:])
+			return "line " + strconv.Itoa(number+len(lines))
+		})
+		content.WriteString(headerMark + report.Printable(line) + lineEnd(text))
+	}
+	content.Write(asUTF8(text))
+	return atomic.WriteFile(d.Path, &content)
+}
+
+func lineEnd(text []byte) string {
+	if bytes.Contains(text, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// Read returns the text as the editor left it, without our comments.
+func (d *Draft) Read() ([]byte, error) {
+	text, err := os.ReadFile(d.Path)
+	return header.ReplaceAll(asUTF8(text), nil), err
+}
+
+// Discard removes the draft.
+func (d *Draft) Discard() {
+	_ = os.Remove(d.Path) // a stray temporary file is no reason to fail a finished edit
+}
+
+// Editor returns the command that opens the draft in KUBE_EDITOR or EDITOR. It has no streams yet.
+// kubectl's own Launch would end the process on Ctrl-C, before we could say where the text is.
+func (d *Draft) Editor(ctx context.Context) *exec.Cmd {
+	chosen := editor.NewDefaultEditor([]string{"KUBE_EDITOR", "EDITOR"})
+	args := append(slices.Clone(chosen.Args), d.Path)
+	if last := len(chosen.Args) - 1; chosen.Shell {
+		args = append(args[:last], args[last]+` "`+d.Path+`"`)
+	}
+	command := exec.CommandContext(ctx, args[0], args[1:]...)
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) } // so that it can restore the terminal
+	command.WaitDelay = time.Second
+	return command
+}
+
+// asUTF8 undoes what some editors do: a byte order mark, or UTF-16.
+func asUTF8(text []byte) []byte {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return text
+	}
+	return decoded
+}

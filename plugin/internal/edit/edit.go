@@ -1,0 +1,93 @@
+// Package edit plans and saves an edit of a stored object or of a manifest file. It prints nothing and asks nothing:
+// the edit command and the terminal UI do that.
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Session is one edit. Preview is safe to call side by side with anything.
+type Session interface {
+	// Name is what is being edited, and the file name in the sources of a report.
+	Name() string
+	// Text is what the edit starts from. Every later text is taken as a change to this one.
+	Text() []byte
+	// Change returns Text after changes from a command line.
+	Change(ctx context.Context, changes Changes) ([]byte, error)
+	// Preview plans a text against what was last read. It does no I/O, and its plan cannot be saved.
+	Preview(ctx context.Context, text []byte) (*Plan, error)
+	// Plan reads the state again, plans a text against it, and has the server try it.
+	Plan(ctx context.Context, text []byte) (*Plan, error)
+	// Save writes what was planned. If that has changed since, it writes nothing and returns ErrConflict: plan again.
+	Save(ctx context.Context, plan *Plan) error
+}
+
+// Loader reads the input for a scope, with the scope's manifests in place of any others.
+type Loader func(ctx context.Context, scope sim.Scope) (sim.Input, error)
+
+var (
+	// ErrConflict means that somebody else wrote between the plan and the save.
+	ErrConflict = errors.New("it changed after it was planned")
+	// ErrReadOnly means that the state is no cluster's.
+	ErrReadOnly = errors.New("--state, --snapshot and --demo are read-only")
+
+	errNotSavable = errors.New("only a plan that was checked and not refused can be saved")
+)
+
+// Plan is what saving a text would do.
+type Plan struct {
+	// Report is nil if the text could not be read, or changes nothing.
+	Report *report.Report
+	// Problems say why the text cannot be saved: it does not parse, or admission or the server refuses it.
+	Problems []string
+	// Unchanged means that there is nothing to save.
+	Unchanged bool
+	// Overlaps are the fields that somebody else has changed too, since the session began.
+	// Saving puts the text's values over theirs, so it needs the user's word.
+	Overlaps []string
+	// Notes are warnings, and changes that the report does not list.
+	Notes []string
+
+	save func(ctx context.Context) error
+}
+
+func (p *Plan) saveIfSound(ctx context.Context) error {
+	if p.save == nil || len(p.Problems) > 0 {
+		return errNotSavable
+	}
+	return p.save(ctx)
+}
+
+func refused(format string, args ...any) *Plan {
+	return &Plan{Problems: []string{fmt.Sprintf(format, args...)}}
+}
+
+// simulate fills in the report and, from it, the problems.
+func (p *Plan) simulate(ctx context.Context, input sim.Input) (err error) {
+	if p.Report, err = sim.Plan(ctx, input); err != nil {
+		return err
+	}
+	for _, result := range p.Report.Results {
+		for _, rejection := range result.Rejections {
+			p.Problems = append(p.Problems, fmt.Sprintf("%s: %s: %s", rejection.Source, rejection.Field, rejection.Message))
+		}
+	}
+	return nil
+}
+
+// parse returns either the objects of a text, or the plan that says why it has none.
+func parse(ctx context.Context, name string, text []byte) ([]*manifest.Object, *Plan) {
+	objects, err := manifest.Parse(ctx, name, asUTF8(text))
+	if err != nil {
+		return nil, refused("%v", err)
+	} else if len(objects) == 0 {
+		return nil, refused("%s holds no object", name)
+	}
+	return objects, nil
+}
