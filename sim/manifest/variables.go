@@ -19,6 +19,7 @@ var errUnset = errors.New("not set")
 // substitute fills in ${NAME} by clusterctl's rules. All missing values are named at once.
 func substitute(texts []text, lookup func(string) (string, bool)) error {
 	processor := yamlprocessor.NewSimpleProcessor()
+	lookup = withEmptyDefaults(texts, lookup)
 	missing := map[string]string{}
 	for _, t := range texts {
 		defaults, err := processor.GetVariableMap(t.content)
@@ -48,6 +49,22 @@ func substitute(texts []text, lookup func(string) (string, bool)) error {
 		}
 	}
 	return nil
+}
+
+var emptyDefault = regexp.MustCompile(`\$\{(\w+):?[=-]\}`)
+
+// withEmptyDefaults lets ${NAME:=} default to nothing, as it reads. clusterctl's processor takes that for no default.
+func withEmptyDefaults(texts []text, lookup func(string) (string, bool)) func(string) (string, bool) {
+	optional := map[string]bool{}
+	for _, t := range texts {
+		for _, use := range emptyDefault.FindAllSubmatch(t.content, -1) {
+			optional[string(use[1])] = true
+		}
+	}
+	return func(name string) (string, bool) {
+		value, set := lookup(name)
+		return value, set || optional[name]
+	}
 }
 
 func firstUse(t text, name string) int {
