@@ -5,5 +5,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 )
 
-// addClusterCommands comes after all other commands, since it gives them their completions.
-func addClusterCommands(_ *cobra.Command, _ genericiooptions.IOStreams) {}
+// addClusterCommands adds what one would otherwise do with kubectl itself.
+func addClusterCommands(root *cobra.Command, streams genericiooptions.IOStreams) {
+	root.AddCommand(newGetCommand(streams), newDescribeCommand(streams), newEditCommand(streams))
+	addCompletionCommand(root)
+}

@@ -22,6 +22,8 @@ import (
 type connection struct {
 	flags  *genericclioptions.ConfigFlags
 	client func() (*cluster.Client, error)
+	// allNamespaces is -A, of the commands that have it.
+	allNamespaces bool
 
 	mu       sync.Mutex
 	warnings io.Writer
@@ -50,6 +52,7 @@ func addConnectionFlags(command *cobra.Command, namespace *string, warnings io.W
 		usage += "  " + strings.Join(line, " ") + "\n"
 	}
 	command.SetUsageTemplate(usage)
+	c.completeFlags(command)
 	c.client = sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(c.flags, c.warn) })
 	return c
 }
@@ -100,6 +103,9 @@ func (f *Flags) loadCluster(ctx context.Context, input *sim.Input, scope sim.Sco
 	scope.Manifests, scope.Namespace = input.Manifests, f.namespace
 	if len(scope.Manifests) > 0 || scope.Target != nil {
 		scope.Namespace, input.Namespace = client.Namespace, client.Namespace
+	}
+	if f.connection.allNamespaces {
+		scope.Namespace = ""
 	}
 	state, err := client.ReadScope(ctx, scope)
 	if err != nil {

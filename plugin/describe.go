@@ -1,0 +1,137 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+func newDescribeCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "describe KIND/NAME",
+		GroupID: clusterGroup,
+		Short:   "Show an object's conditions, selectors, relations, events and findings",
+		Long: `Show a stored object: its spec in brief, its conditions, what each selector resolved
+to, the objects above and below it, its recent events, and findings.
+KIND defaults to ec2nodeclass. With no name, it shows every object of the kind.
+
+Findings that need AWS facts come with --account or --live.`,
+		Example: `  kubectl nodeclass describe ec2nodeclass/web --demo
+  kubectl nodeclass describe awsmanagedcontrolplane orders -n shop`,
+	}
+	from := sources.AddFlags(command, streams)
+	from.AddAllNamespaces(command)
+	command.ValidArgsFunction = completeObjects(from, sources.State, manyObjects)
+	labels := command.Flags().StringP("selector", "l", "", "Only objects with these labels")
+	verbose := command.Flags().BoolP("verbose", "v", false, "Show long lists in full")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		selection, err := from.Select(command.Context(), args, *labels)
+		if err != nil {
+			return err
+		}
+		described, failure := describe(command.Context(), from, selection)
+		if len(described) == 0 && failure == nil {
+			fmt.Fprintln(streams.ErrOut, nothingFound(selection))
+		}
+		return errors.Join(printer.Descriptions(streams.Out, described, *verbose), failure)
+	}
+	return command
+}
+
+// describe returns what can be shown, and why the rest cannot.
+func describe(ctx context.Context, from *sources.Flags, selection *sources.Selection) (described []printer.Described, failure error) {
+	input, err := loadWithEvents(ctx, from, selection)
+	if err != nil {
+		return nil, err
+	}
+	inventory := sim.NewInventory(input)
+	var objects []*manifest.Object
+	for _, kind := range selection.Kinds() {
+		found, missing := selection.Objects(inventory, kind)
+		if listed, asked := input.Listed[kind.GroupKind]; asked && !listed {
+			missing = fmt.Errorf("%s could not be read", kind.Resource())
+		}
+		objects, failure = append(objects, found...), errors.Join(failure, missing)
+	}
+	results, err := simulateStored(ctx, input, objects)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		from.Warn("no findings: " + err.Error())
+	}
+	for _, object := range objects {
+		description := inventory.Describe(object)
+		described = append(described, printer.Described{Description: description, Result: results[description.Ref()]})
+	}
+	return described, failure
+}
+
+func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources.Selection) (sim.Input, error) {
+	first := selection.Queries[0]
+	scope := sim.Scope{Manifests: []*manifest.Object{}}
+	if len(selection.Kinds()) == 1 && !slices.ContainsFunc(selection.Queries, func(q sim.Query) bool { return q.Namespace != "" && q.Namespace != selection.Namespace }) {
+		scope.Target = &sim.Target{Kind: first.Kind.Kind, Name: first.Name}
+	}
+	var events cluster.State
+	var group sync.WaitGroup
+	if client, err := clusterInUse(from); err != nil {
+		return sim.Input{}, err
+	} else if client != nil {
+		var queries []sim.Query
+		for _, query := range selection.Queries {
+			queries = append(queries, sim.EventsQuery(query.Kind, query.Namespace, query.Name))
+		}
+		group.Go(func() { events, _ = client.Read(ctx, queries) }) // if the cluster cannot be used, the load says so
+	}
+	input, err := from.LoadFor(ctx, sources.State, scope)
+	if group.Wait(); err != nil {
+		return input, err
+	}
+	if len(events.Answers) > 0 {
+		from.Warn(events.Warnings()...)
+		input.State = append(input.State, events.Objects...)
+		maps.Copy(input.Listed, events.Listed())
+	}
+	return input, nil
+}
+
+// clusterInUse returns nil where files stand in for the cluster.
+func clusterInUse(from *sources.Flags) (*cluster.Client, error) {
+	if !from.UsesCluster(sources.State) {
+		return nil, nil
+	}
+	return from.Cluster()
+}
+
+// simulateStored returns results by their Ref.
+func simulateStored(ctx context.Context, input sim.Input, objects []*manifest.Object) (map[string]*report.Result, error) {
+	rep := &report.Report{}
+	var err error
+	if len(objects) == 1 {
+		input.Namespace = objects[0].GetNamespace()
+		rep, err = sim.Why(ctx, input, sim.Target{Kind: objects[0].GetKind(), Name: objects[0].GetName()})
+	} else if len(objects) > 1 {
+		rep, err = sim.Plan(ctx, input)
+	}
+	if err != nil {
+		return nil, err
+	}
+	results := map[string]*report.Result{}
+	for i, result := range rep.Results {
+		results[result.Ref()] = &rep.Results[i]
+	}
+	return results, nil
+}

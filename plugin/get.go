@@ -1,0 +1,135 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+type getOptions struct {
+	genericiooptions.IOStreams
+	from   *sources.Flags
+	output *printer.ObjectFlags
+
+	labels, uses   string
+	watch          bool
+	watchEvents    bool
+	ignoreNotFound bool
+}
+
+func newGetCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "get [KIND] [NAME]",
+		GroupID: clusterGroup,
+		Short:   "List objects, with their health and what hangs on them",
+		Long: `List objects of the kubeconfig's cluster, with their health and what hangs on them.
+KIND defaults to ec2nodeclass; "all" is every kind that this plugin previews.
+It shows what is stored, and simulates nothing.`,
+		Example: `  # Which classes are ready, and how many of their nodes have drifted?
+  kubectl nodeclass get
+
+  # Everything in the built-in example
+  kubectl nodeclass get all --demo
+
+  # Follow a rollout
+  kubectl nodeclass get awsmachines -n shop -w
+
+  # Before deleting a subnet: what depends on it?
+  kubectl nodeclass get --uses subnet-0123456789abcdef0`,
+	}
+	o := &getOptions{IOStreams: streams, from: sources.AddFlags(command, streams), output: printer.AddObjectFlags(command)}
+	o.from.AddAllNamespaces(command)
+	command.ValidArgsFunction = completeObjects(o.from, sources.State, manyObjects)
+	flags := command.Flags()
+	flags.StringVarP(&o.labels, "selector", "l", "", "Only objects with these labels, as in team=shop,tier!=test")
+	flags.StringVar(&o.uses, "uses", "", "List what depends on this subnet, security group, image or role, in every namespace")
+	flags.BoolVarP(&o.watch, "watch", "w", false, "Go on to print each change")
+	flags.BoolVar(&o.watchEvents, "output-watch-events", false, "With -w, say whether each object was added, modified or deleted")
+	flags.BoolVar(&o.ignoreNotFound, "ignore-not-found", false, "Take a name that does not exist as no error")
+	command.MarkFlagsMutuallyExclusive("uses", "watch")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if flags.Changed("uses") && o.uses == "" {
+			return errors.New("--uses needs an id, a name or an ARN")
+		}
+		return o.run(command.Context(), args, flags.Changed("namespace"))
+	}
+	return command
+}
+
+func (o *getOptions) run(ctx context.Context, args []string, hasNamespace bool) error {
+	out, err := o.output.Printer(o.Out)
+	if err != nil {
+		return err
+	}
+	selection, err := o.from.Select(ctx, args, o.labels)
+	if err != nil {
+		return err
+	}
+	if o.uses != "" {
+		selection.Widen(sim.UsingKinds(), len(args) == 0, !hasNamespace)
+		return o.listUses(ctx, selection, out)
+	}
+	out.WithNamespace, out.WithKind = selection.Namespace == "", len(selection.Kinds()) > 1
+	queries := selection.Queries
+	if out.IsTable() {
+		queries = selection.WithColumns()
+	}
+	if o.watch {
+		return o.follow(ctx, selection, queries, out)
+	}
+	input, state, err := o.from.Stored(ctx, queries)
+	if err != nil {
+		return err
+	}
+	return o.list(selection, sim.NewInventory(input), state, out)
+}
+
+// list prints what can be shown, and then returns what could not.
+func (o *getOptions) list(selection *sources.Selection, inventory *sim.Inventory, state cluster.State, out *printer.Objects) error {
+	groups, failure := o.gather(selection, inventory, state)
+	single := len(selection.Queries) == 1 && selection.Queries[0].Name != ""
+	if len(groups) == 0 && (failure != nil || o.ignoreNotFound) {
+		return failure
+	} else if len(groups) == 0 && out.IsTable() {
+		fmt.Fprintln(o.ErrOut, nothingFound(selection))
+		return nil
+	}
+	return errors.Join(out.List(inventory, groups, single), failure)
+}
+
+func (o *getOptions) gather(selection *sources.Selection, inventory *sim.Inventory, state cluster.State) (groups []printer.Group, failure error) {
+	if err := state.ErrOfAll(selection.Kinds()); err != nil {
+		return nil, err
+	}
+	for _, kind := range selection.Kinds() {
+		objects, missing := selection.Objects(inventory, kind)
+		if err := state.Err(kind); err != nil && (!selection.All || !cluster.IsNotServed(err)) {
+			failure = errors.Join(failure, err)
+		} else if !o.ignoreNotFound {
+			failure = errors.Join(failure, missing)
+		}
+		if len(objects) > 0 {
+			groups = append(groups, printer.Group{Kind: kind, Objects: objects})
+		}
+	}
+	state.Answers = slices.DeleteFunc(slices.Clone(state.Answers), func(a cluster.Answer) bool { return slices.Contains(selection.Kinds(), a.Query.Kind) })
+	o.from.Warn(state.Warnings()...)
+	return groups, failure
+}
+
+func nothingFound(selection *sources.Selection) string {
+	if selection.Namespace != "" && slices.ContainsFunc(selection.Kinds(), func(kind sim.Kind) bool { return kind.Namespaced }) {
+		return "No resources found in " + report.Printable(selection.Namespace) + " namespace."
+	}
+	return "No resources found"
+}

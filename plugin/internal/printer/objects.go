@@ -1,0 +1,171 @@
+package printer
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/cli-runtime/pkg/printers"
+	"k8s.io/kubectl/pkg/cmd/get"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// ObjectFlags are kubectl get's own flags for output.
+type ObjectFlags struct {
+	flags *get.PrintFlags
+}
+
+// AddObjectFlags gives a command -o, --sort-by, --no-headers and their like.
+func AddObjectFlags(command *cobra.Command) *ObjectFlags {
+	f := &ObjectFlags{get.NewGetPrintFlags()}
+	f.flags.AddFlags(command)
+	for name, usage := range map[string]string{
+		"output":                      "Output format: wide, json, yaml, name, jsonpath=…, custom-columns=… or go-template=…",
+		"sort-by":                     "Sort by a field, such as .metadata.creationTimestamp",
+		"no-headers":                  "Leave out a table's header",
+		"label-columns":               "Labels to show as columns",
+		"show-labels":                 "Show all labels in a last column",
+		"show-kind":                   "Put the kind before each name",
+		"show-managed-fields":         "Keep managedFields in JSON and YAML",
+		"template":                    "The template, or its file, for -o go-template or go-template-file",
+		"allow-missing-template-keys": "Take a field that a template misses as empty",
+	} {
+		command.Flags().Lookup(name).Usage = usage
+	}
+	return f
+}
+
+// Objects prints stored objects as kubectl get does.
+type Objects struct {
+	// WithNamespace and WithKind add to the names in a table.
+	WithNamespace, WithKind bool
+
+	flags *get.PrintFlags
+	out   io.Writer
+	// data is nil for a table.
+	data  printers.ResourcePrinter
+	table *table
+}
+
+// Printer checks the flags.
+func (f *ObjectFlags) Printer(out io.Writer) (*Objects, error) {
+	o := &Objects{flags: f.flags, out: out}
+	chosen, err := f.flags.ToPrinter()
+	if _, isTable := chosen.(*printers.HumanReadablePrinter); !isTable {
+		o.data = chosen
+	}
+	return o, err
+}
+
+// IsTable reports whether the output has the kinds' own columns.
+func (o *Objects) IsTable() bool { return o.data == nil }
+
+// Group is the objects of one kind.
+type Group struct {
+	Kind    sim.Kind
+	Objects []*manifest.Object
+}
+
+// List prints a table for each group, or else one List. With single, a lone object goes without a List around it.
+func (o *Objects) List(inventory *sim.Inventory, groups []Group, single bool) error {
+	list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""}}}
+	for i, group := range groups {
+		objects, err := o.sorted(group.Objects)
+		if err != nil {
+			return err
+		}
+		var rows []Change
+		for _, object := range objects {
+			if list.Items = append(list.Items, object.Unstructured); o.IsTable() {
+				rows = append(rows, Change{Object: object, Row: inventory.Row(object)})
+			}
+		}
+		if o.IsTable() && i > 0 && !*o.flags.NoHeaders {
+			fmt.Fprintln(o.out)
+		}
+		if o.table = nil; o.IsTable() {
+			if err := o.Changes(group.Kind, rows); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case o.IsTable():
+		return nil
+	case single && len(list.Items) == 1:
+		return o.printData(&list.Items[0])
+	default:
+		return o.printData(list)
+	}
+}
+
+func (o *Objects) sorted(objects []*manifest.Object) ([]*manifest.Object, error) {
+	field := *o.flags.HumanReadableFlags.SortBy
+	if field == "" || len(objects) == 0 {
+		return objects, nil
+	}
+	contents := make([]runtime.Object, len(objects))
+	for i, object := range objects {
+		contents[i] = &object.Unstructured
+	}
+	order, err := get.SortObjects(unstructured.UnstructuredJSONScheme, contents, field)
+	if err != nil {
+		return nil, fmt.Errorf("--sort-by: %w", err)
+	}
+	sorted := make([]*manifest.Object, len(objects))
+	for i := range sorted {
+		sorted[i] = objects[order.OriginalPosition(i)]
+	}
+	return sorted, nil
+}
+
+// Change is an object with its row. Its Type is printed if it has one.
+type Change struct {
+	Type   watch.EventType
+	Object *manifest.Object
+	Row    report.Row
+}
+
+// Changes prints more objects of one kind, under the header that the first call printed.
+func (o *Objects) Changes(kind sim.Kind, changes []Change) error {
+	if o.IsTable() {
+		if o.table == nil {
+			o.table = o.newTable(kind)
+		}
+		return o.table.print(changes)
+	}
+	for _, change := range changes {
+		if err := o.printData(asEvent(change.Type, &change.Object.Unstructured)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func asEvent(eventType watch.EventType, object runtime.Object) runtime.Object {
+	if eventType == "" {
+		return object
+	}
+	return &metav1.WatchEvent{Type: string(eventType), Object: runtime.RawExtension{Object: object}}
+}
+
+// printData keeps a template from handing an object's control characters to a terminal.
+func (o *Objects) printData(object runtime.Object) error {
+	if !printers.IsTerminal(o.out) {
+		return o.data.PrintObj(object, o.out)
+	}
+	var text bytes.Buffer
+	if err := o.data.PrintObj(object, &text); err != nil {
+		return err
+	}
+	_, err := io.WriteString(o.out, forTerminal(text.String()))
+	return err
+}

@@ -1,0 +1,218 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+const mostNames = 8
+
+// Selection is the stored objects that a command line asks for.
+type Selection struct {
+	Queries []sim.Query
+	// Namespace is "" for all.
+	Namespace string
+	// All means that the kinds were not named, so that one that is missing is no fault.
+	All bool
+
+	labels labels.Selector
+}
+
+// Select reads kubectl's ways to name objects: KIND[,KIND] [NAME…], KIND/NAME…, all, or the objects of -f.
+func (f *Flags) Select(ctx context.Context, args []string, labelSelector string) (*Selection, error) {
+	s := &Selection{}
+	var err error
+	if s.labels, err = labels.Parse(labelSelector); err != nil {
+		return nil, fmt.Errorf("-l: %w", err)
+	}
+	if f.hasManifests() && len(args) > 0 {
+		return nil, errors.New("name objects with arguments or with -f, not both")
+	}
+	manifests, err := f.TakeManifests(ctx)
+	if err == nil {
+		err = s.read(args, manifests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.Namespace, err = f.Namespace(); err != nil {
+		return nil, err
+	}
+	for i := range s.Queries {
+		query := &s.Queries[i]
+		if query.Labels, query.Namespace = labelSelector, cmp.Or(query.Namespace, s.Namespace); !query.Kind.Namespaced {
+			query.Namespace = ""
+		}
+	}
+	return s, nil
+}
+
+func (s *Selection) read(args []string, manifests []*manifest.Object) error {
+	if len(manifests) == 0 {
+		return s.readArguments(args)
+	}
+	for _, read := range manifests {
+		if kind, _ := sim.KindOf(read.GroupVersionKind().GroupKind()); slices.Contains(sim.Kinds(), kind) {
+			s.Queries = append(s.Queries, sim.Query{Kind: kind, Namespace: read.GetNamespace(), Name: read.GetName()})
+		}
+	}
+	if len(s.Queries) == 0 {
+		return errors.New("no manifest is of a kind that this plugin shows")
+	}
+	return nil
+}
+
+func (s *Selection) readArguments(args []string) error {
+	kinds, names := []string{""}, args
+	if len(args) > 0 && args[0] == "all" {
+		s.All, kinds, names = true, nil, args[1:]
+		for _, kind := range sim.Kinds() {
+			kinds = append(kinds, kind.Resource())
+		}
+	} else if len(args) > 0 && !strings.Contains(args[0], "/") {
+		if target, _ := sim.ParseTarget(args[0]); target.Name == "" || strings.Contains(args[0], ",") {
+			kinds, names = strings.Split(args[0], ","), args[1:]
+		}
+	}
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, spelt := range kinds {
+		for _, name := range names {
+			target := sim.Target{Kind: spelt, Name: name}
+			if kind, rest, both := strings.Cut(name, "/"); both && spelt == "" {
+				target = sim.Target{Kind: kind, Name: rest}
+			} else if both {
+				return fmt.Errorf("%s has its kind already; give KIND NAME or KIND/NAME", name)
+			}
+			kind, err := target.Resolve()
+			if err != nil {
+				return err
+			}
+			s.Queries = append(s.Queries, sim.Query{Kind: kind, Name: target.Name})
+		}
+	}
+	return nil
+}
+
+// Kinds returns those asked for, each once.
+func (s *Selection) Kinds() []sim.Kind {
+	var kinds []sim.Kind
+	for _, query := range s.Queries {
+		if !slices.Contains(kinds, query.Kind) {
+			kinds = append(kinds, query.Kind)
+		}
+	}
+	return kinds
+}
+
+// WithColumns returns the queries, and those for what the kinds' columns draw on.
+func (s *Selection) WithColumns() []sim.Query {
+	var whole []sim.Query
+	for _, query := range s.Queries {
+		for _, kind := range query.Kind.ColumnKinds() {
+			if needed := (sim.Query{Kind: kind, Namespace: query.Namespace}); !slices.Contains(whole, needed) {
+				whole = append(whole, needed)
+			}
+		}
+	}
+	own := slices.DeleteFunc(slices.Clone(s.Queries), func(query sim.Query) bool {
+		return slices.Contains(whole, sim.Query{Kind: query.Kind, Namespace: query.Namespace})
+	})
+	return append(own, whole...)
+}
+
+// Matches reports whether an object is one of those asked for.
+func (s *Selection) Matches(object *manifest.Object) bool {
+	return slices.ContainsFunc(s.Queries, func(query sim.Query) bool { return answers(object, query) }) && s.labels.Matches(labels.Set(object.GetLabels()))
+}
+
+func answers(object *manifest.Object, query sim.Query) bool {
+	return (query.Name == "" || query.Name == object.GetName()) && (query.Namespace == "" || query.Namespace == object.GetNamespace()) &&
+		object.GroupVersionKind().GroupKind() == query.Kind.GroupKind
+}
+
+// Objects returns the objects of a kind that are asked for, and an error for each name that none has.
+func (s *Selection) Objects(inventory *sim.Inventory, kind sim.Kind) (objects []*manifest.Object, missing error) {
+	all := inventory.Objects(kind)
+	for _, query := range s.Queries {
+		if query.Kind == kind && query.Name != "" && !s.All && !slices.ContainsFunc(all, func(o *manifest.Object) bool { return answers(o, query) }) {
+			missing = errors.Join(missing, notFound(all, query))
+		}
+	}
+	return slices.DeleteFunc(all, func(object *manifest.Object) bool { return !s.Matches(object) }), missing
+}
+
+// Pick returns the one object of a kind with a name. An empty namespace or name stands for any.
+func Pick(objects []*manifest.Object, kind sim.Kind, namespace, name string) (*manifest.Object, error) {
+	query := sim.Query{Kind: kind, Name: name}
+	if kind.Namespaced {
+		query.Namespace = namespace
+	}
+	found := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return !answers(object, query) })
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) == 0:
+		return nil, notFound(objects, query)
+	case name == "":
+		return nil, fmt.Errorf("name one %s of %s", kind.Kind, spellNames(found))
+	default:
+		return nil, fmt.Errorf("there are %d of %s/%s; pick a namespace with -n", len(found), kind.Kind, name)
+	}
+}
+
+func notFound(objects []*manifest.Object, query sim.Query) error {
+	message := fmt.Sprintf("%s %q not found", query.Kind.Resource(), query.Name)
+	if query.Name == "" {
+		message = "there is no " + query.Kind.Kind
+	}
+	if query.Namespace != "" {
+		message += " in the namespace " + query.Namespace
+	}
+	query.Name = ""
+	if others := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return !answers(object, query) }); len(others) > 0 {
+		message += "; there is " + spellNames(others)
+	}
+	return errors.New(message)
+}
+
+func spellNames(objects []*manifest.Object) string {
+	var names []string
+	for _, object := range objects[:min(len(objects), mostNames)] {
+		names = append(names, object.GetName())
+	}
+	if more := len(objects) - mostNames; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Widen is for a search that must miss nothing. It takes in some kinds unless the command line named its own, and all namespaces.
+func (s *Selection) Widen(kinds []sim.Kind, anyKind, anyNamespace bool) {
+	if first := s.Queries[0]; s.All || anyKind && first.Name == "" {
+		s.All, s.Queries = true, nil
+		for _, kind := range kinds {
+			query := sim.Query{Kind: kind, Labels: first.Labels}
+			if kind.Namespaced {
+				query.Namespace = s.Namespace
+			}
+			s.Queries = append(s.Queries, query)
+		}
+	}
+	if anyNamespace {
+		s.Namespace = ""
+		for i := range s.Queries {
+			s.Queries[i].Namespace = ""
+		}
+	}
+}
