@@ -2,17 +2,62 @@
 package capa
 
 import (
+	"context"
 	"slices"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/machine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
 // Engine stands for capa-controller-manager.
 var Engine = &engine.Engine{
 	Versions:     map[string]string{"cluster-api-provider-aws": kinds.Version},
 	Kinds:        slices.Concat(kinds.All, clusterapi.Kinds, []*engine.Kind{clusterapi.ClusterClassKind, engine.Deployment}),
-	Rules:        kinds.Rules,
+	Rules:        slices.Concat(kinds.Rules, machine.Rules, cluster.Rules),
 	FeatureGates: kinds.GateNames,
+	Simulate:     simulate,
+}
+
+func simulate(ctx context.Context, run *engine.Run) error {
+	machines, templates, controlPlanes := run.Subjects(kinds.Machine.Kind), run.Subjects(kinds.MachineTemplate.Kind), run.Subjects(kinds.ControlPlane.Kind)
+	if len(machines)+len(templates)+len(controlPlanes) > 0 {
+		if _, err := run.Controller(engine.CAPAController, kinds.Version); err != nil {
+			return err
+		}
+	}
+	clusters, users := cluster.New(ctx, run), machine.FindUsers(run)
+	simulator := machine.New(run, clusters, users)
+	if err := engine.Each(ctx, machines, func(object *engine.Object) error { return simulator.Machine(ctx, object) }); err != nil {
+		return err
+	}
+	if err := engine.Each(ctx, templates, func(object *engine.Object) error { return simulator.Template(ctx, object) }); err != nil {
+		return err
+	}
+	if err := engine.Each(ctx, users.All, func(user clusterapi.MachineSource) error { return simulator.CheckStoredTemplate(ctx, user) }); err != nil {
+		return err
+	}
+	if err := engine.Each(ctx, controlPlanes, clusters.Report); err != nil {
+		return err
+	}
+	for _, user := range users.All {
+		simulator.CheckSkew(user)
+	}
+	noteTopologies(run)
+	if run.Planning {
+		dropRewrittenFields(controlPlanes)
+		noteDeletions(run, users)
+	}
+	return kinds.FinishOldVersions(run)
+}
+
+func noteTopologies(run *engine.Run) {
+	for _, object := range run.List(clusterapi.ClusterKind) {
+		if object.Edited() && fieldpath.Get(object.Current.Object, "spec.topology") != nil {
+			run.Unchecked("the topology of Cluster/"+object.Name, "a ClusterClass is not rendered, so nothing is said of the objects and rollouts that follow from it")
+		}
+	}
 }

@@ -1,13 +1,101 @@
 // Package rollout says which Machines Cluster API replaces after an edit, and at what pace.
+// Upstream keeps this logic under internal/, so it cannot be linked.
 package rollout
 
 import (
+	"context"
+	"fmt"
+	"slices"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/labels/format"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
 
-// Engine stands for Cluster API's MachineDeployment controller.
+// Engine stands for the controllers of MachineDeployments and kubeadm control planes.
 var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
-	Kinds:    clusterapi.Kinds,
+	Kinds:    slices.Concat(clusterapi.Kinds, []*engine.Kind{engine.Deployment}),
+	Simulate: plan,
+}
+
+// owner is a MachineDeployment or a control plane, as its Machines' labels name it.
+type owner struct {
+	namespace, label, name string
+}
+
+type machineIndex map[owner][]*engine.Object
+
+func indexMachines(run *engine.Run) machineIndex {
+	index := machineIndex{}
+	for _, machine := range run.List(clusterapi.MachineKind) {
+		if machine.Stored == nil || machine.Stored.GetDeletionTimestamp() != nil {
+			continue
+		}
+		labels := machine.Stored.GetLabels()
+		for _, label := range []string{clusterv1.MachineDeploymentNameLabel, clusterv1.MachineControlPlaneNameLabel} {
+			if name, ok := labels[label]; ok {
+				key := owner{machine.Namespace, label, name}
+				index[key] = append(index[key], machine)
+			}
+		}
+	}
+	return index
+}
+
+func (i machineIndex) of(object *engine.Object) []*engine.Object {
+	label := clusterv1.MachineControlPlaneNameLabel
+	if object.Kind == clusterapi.MachineDeploymentKind {
+		label = clusterv1.MachineDeploymentNameLabel
+	}
+	return i[owner{object.Namespace, label, format.MustFormatValue(object.Name)}]
+}
+
+func plan(_ context.Context, run *engine.Run) error {
+	if !run.Planning {
+		return nil
+	}
+	machines, sources := indexMachines(run), clusterapi.MachineSources(run)
+	sets := map[owner]clusterapi.MachineSource{}
+	for _, source := range sources {
+		if source.Kind == clusterapi.MachineSetKind {
+			sets[owner{source.Namespace, clusterv1.MachineSetNameLabel, format.MustFormatValue(source.Name)}] = source
+		}
+	}
+	planned := false
+	for _, source := range sources {
+		if source.Stored == nil || !source.Subject || source.Rejected() {
+			continue
+		}
+		switch source.Kind {
+		case clusterapi.MachineDeploymentKind:
+			planned = true
+			planDeployment(run, source, machines.of(source.Object), sets)
+		case clusterapi.KubeadmControlPlaneKind:
+			planned = true
+			planControlPlane(run, source, machines.of(source.Object))
+		}
+	}
+	for _, object := range run.Pruned(clusterapi.MachineDeploymentKind) {
+		noteDeletion(object, machines.of(object))
+	}
+	if !planned {
+		return nil
+	}
+	_, err := run.Controller(engine.ClusterAPIController, clusterapi.Version)
+	return err
+}
+
+func noteDeletion(deployment *engine.Object, machines []*engine.Object) {
+	var names []string
+	for _, machine := range machines {
+		names = append(names, machine.Name)
+	}
+	note := "Its Machines are drained and deleted with it; the state holds none to count."
+	if deployment.Change.Nodes = len(names); len(names) > 0 {
+		note = fmt.Sprintf("That drains and deletes %s, with no replacement: %s.", engine.Count(len(names), "Machine"), engine.Listed(names))
+	}
+	deployment.Change.Notes = append(deployment.Change.Notes, note)
 }

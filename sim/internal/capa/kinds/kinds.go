@@ -4,6 +4,7 @@ package kinds
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -91,4 +92,21 @@ func canonical[Spec any](spec map[string]any) {
 	const onlyInV1beta1 = "disableVPCCNI"
 	maps.DeleteFunc(spec, func(key string, value any) bool { return key != onlyInV1beta1 || value != true })
 	maps.Copy(spec, respelt)
+}
+
+// Names reports whether a reference is to an object of the kind.
+func Names(ref clusterapi.Ref, kind *engine.Kind) bool {
+	return ref.GroupKind == kind.GroupKind
+}
+
+// WhyAbsent says why a run has no object that a reference names.
+func WhyAbsent(run *engine.Run, kind *engine.Kind, namespace, name string) string {
+	switch object := run.Lookup(kind, namespace, name); {
+	case object == nil:
+		return fmt.Sprintf("%s/%s is not in the namespace %s of the manifests or the state: add it with -f or --state", kind.Kind, name, namespace)
+	case object.Rejected():
+		return fmt.Sprintf("%s/%s is rejected", kind.Kind, name)
+	default:
+		return fmt.Sprintf("%s/%s gets deleted", kind.Kind, name)
+	}
 }

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -38,11 +39,43 @@ var (
 
 var lostField = regexp.MustCompile(`^spec(\.template\.spec)?\.(failureDomain|subnet\.arn|additionalSecurityGroups\[\d+\]\.arn)$`)
 
-// FindOldVersion warns of a manifest in v1beta1, and of each field that its conversion loses.
-func FindOldVersion(object *engine.Object) {
-	if object.Manifest == nil || object.Manifest.GroupVersionKind().Version != clusterapi.OldVersion || object.Kind.Convert == nil {
-		return
+// FinishOldVersions warns of each manifest in v1beta1, and leaves its object as conversion gives it back.
+func FinishOldVersions(run *engine.Run) error {
+	return cmp.Or(Machine.finishOldVersions(run), MachineTemplate.finishOldVersions(run), ControlPlane.finishOldVersions(run), Cluster.finishOldVersions(run))
+}
+
+func (k *Typed[T]) finishOldVersions(run *engine.Run) error {
+	for _, object := range run.Objects() {
+		read := cmp.Or(object.Manifest, object.State)
+		if object.Kind != k.Kind || read.GroupVersionKind().Version != clusterapi.OldVersion {
+			continue
+		}
+		if object.Manifest != nil {
+			findOldVersion(object)
+		}
+		if object.Edited() {
+			typed, err := k.Read(object.Current)
+			if err != nil {
+				return err
+			}
+			hadStatus := object.Current.Object["status"] != nil
+			if err := k.Write(object, typed); err != nil {
+				return err
+			}
+			if !hadStatus {
+				delete(object.Current.Object, "status")
+			}
+		}
+		clusterapi.DropConversionData(object.Result.Object)
+		if object.Current != nil {
+			clusterapi.DropConversionData(object.Current.Object)
+		}
 	}
+	return nil
+}
+
+// findOldVersion warns of the version, and of each field that its conversion loses.
+func findOldVersion(object *engine.Object) {
 	object.Find(unservedVersion, report.Finding{
 		Field:   "apiVersion",
 		Message: fmt.Sprintf("CAPA %s serves only %s/v1beta2 and would not take this v1beta1 manifest; it was converted for the preview", Version, object.Kind.Group),

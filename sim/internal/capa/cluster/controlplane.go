@@ -1,0 +1,193 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"k8s.io/component-base/featuregate"
+	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
+	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/feature"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/endpoints"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// controlPlane is the reconcile of an AWSManagedControlPlane. CAPA's EKS service needs a scope that only AWS's
+// configuration can make, so the steps after the network are ours, in upstream's order and with its errors.
+type controlPlane struct {
+	reconcile
+	*eksv1.AWSManagedControlPlane
+	object *engine.Object
+	owner  *clusterv1.Cluster
+	gates  kinds.Gates
+	// stored is the object before the apply, or nil.
+	stored *eksv1.AWSManagedControlPlane
+
+	roleARN string
+	// untrusting is set when EKS cannot assume the role.
+	untrusting *report.Finding
+	// live is the EKS cluster, if it exists and is described.
+	live       *ekstypes.Cluster
+	eksActions []report.Action
+	requests   []kinds.Request
+	notes      []string
+}
+
+func (c *controlPlane) act(verb report.Verb, resourceType, name, reason string) {
+	c.eksActions = append(c.eksActions, report.Action{Verb: verb, Type: resourceType, Name: name, Reason: reason})
+}
+
+// gate is for a gate that decides the result, so that an assumed value gets said.
+func (c *controlPlane) gate(name featuregate.Feature) bool {
+	enabled, assumed := c.gates.Enabled(name)
+	c.unchecked = append(c.unchecked, assumed...)
+	return enabled
+}
+
+func (c *controlPlane) partition() string {
+	return cmp.Or(c.Spec.Partition, endpoints.GetPartitionFromRegion(c.Spec.Region))
+}
+
+// wasReady reports whether the stored object says that its EKS cluster exists.
+func (c *controlPlane) wasReady() bool {
+	return c.stored != nil && c.stored.Status.Ready
+}
+
+func reconcileControlPlane(ctx context.Context, run *engine.Run, gates kinds.Gates, object *engine.Object, owner *clusterv1.Cluster) (*controlPlane, error) {
+	typed, err := kinds.ControlPlane.Read(object.Current)
+	if err != nil {
+		return nil, err
+	}
+	tagsAdopted, _ := gates.Enabled(feature.TagUnmanagedNetworkResources)
+	c := &controlPlane{
+		reconcile:              reconcile{run: run, scope: newEKSScope(owner, typed, tagsAdopted), ec2: overlay.New(run.Account, &overlay.Layer{})},
+		AWSManagedControlPlane: typed, object: object, owner: owner, gates: gates,
+	}
+	if object.Stored != nil {
+		if c.stored, err = kinds.ControlPlane.Read(object.Stored); err != nil {
+			return nil, err
+		}
+	}
+	if live, found := run.Account.Clusters.Get(c.Spec.EKSClusterName); found && c.inRegion() {
+		c.live = &live
+	}
+	c.checkSpec()
+	c.runSteps(ctx)
+	c.checkOutcome()
+	if c.unknown {
+		c.withoutFacts(ctx)
+	}
+	c.summarize()
+	return c, nil
+}
+
+func (c *controlPlane) runSteps(ctx context.Context) {
+	passed := c.infrastructure(infrav1.SecurityGroupEKSNodeAdditional) &&
+		c.settle(eksv1.IAMControlPlaneRolesReadyCondition, eksv1.IAMControlPlaneRolesReconciliationFailedReason, c.reconcileRole(ctx)) &&
+		c.settle(eksv1.EKSControlPlaneReadyCondition, eksv1.EKSControlPlaneReconciliationFailedReason, c.reconcileCluster()) &&
+		c.settle(eksv1.EKSAddonsConfiguredCondition, eksv1.EKSAddonsConfiguredFailedReason, c.reconcileAddons(ctx))
+	if !passed {
+		return
+	}
+	c.reconcileIdentityProvider()
+	conditions.MarkTrue(c.AWSManagedControlPlane, eksv1.EKSIdentityProviderConfiguredCondition)
+	c.reconcileDaemonSets()
+	conditions.MarkTrue(c.AWSManagedControlPlane, eksv1.IAMAuthenticatorConfiguredCondition)
+	c.cannotCheck("the steps inside an EKS cluster", "aws-auth and the DaemonSets are reached through the cluster's API; they are assumed to succeed")
+	for _, subnet := range c.scope.Subnets().FilterPrivate() {
+		c.scope.SetFailureDomain(subnet.AvailabilityZone, clusterv1.FailureDomain{ControlPlane: new(true)})
+	}
+	c.Status.ObservedGeneration = c.Generation
+}
+
+// withoutFacts says what follows from the objects alone, when the steps could not be run to their end.
+func (c *controlPlane) withoutFacts(ctx context.Context) {
+	if err := c.endpointError(); err != nil { // it fails whatever the facts are
+		c.unknown = false
+		c.settle(eksv1.EKSControlPlaneReadyCondition, eksv1.EKSControlPlaneReconciliationFailedReason, err)
+		return
+	}
+	if !c.wasReady() && c.live == nil {
+		return
+	}
+	c.assume("the actions in EKS", "they follow from the stored object and the facts at hand, and happen only if the steps before them pass")
+	if c.live != nil && c.live.Version != nil {
+		c.stepVersion(*c.live.Version)
+	} else if c.wasReady() {
+		c.stepVersion(aws.ToString(cmp.Or(c.stored.Status.Version, c.stored.Spec.Version)))
+	}
+	if err := c.reconcileAddons(ctx); err != nil {
+		c.assume("the addons", err.Error())
+	}
+}
+
+// summarize sets Ready from the conditions that the controller counts.
+func (c *controlPlane) summarize() {
+	if c.unknown || c.failure != nil && c.failure.rule == zoneLimitCrashes {
+		conditions.Delete(c.AWSManagedControlPlane, clusterv1beta1.ReadyCondition)
+		return
+	}
+	counted := []clusterv1beta1.ConditionType{
+		eksv1.EKSControlPlaneReadyCondition, eksv1.IAMControlPlaneRolesReadyCondition, eksv1.IAMAuthenticatorConfiguredCondition,
+		eksv1.EKSAddonsConfiguredCondition, infrav1.VpcReadyCondition, infrav1.SubnetsReadyCondition, infrav1.ClusterSecurityGroupsReadyCondition,
+	}
+	if vpc := c.scope.VPC(); vpc.IsManaged(c.scope.Name()) {
+		counted = append(counted, infrav1.InternetGatewayReadyCondition, infrav1.NatGatewaysReadyCondition,
+			infrav1.RouteTablesReadyCondition, infrav1.VpcEndpointsReadyCondition)
+		if c.Spec.Bastion.Enabled {
+			counted = append(counted, infrav1.BastionHostReadyCondition)
+		}
+		if vpc.IsIPv6Enabled() {
+			counted = append(counted, infrav1.EgressOnlyInternetGatewayReadyCondition)
+		}
+	}
+	conditions.SetSummary(c.AWSManagedControlPlane, conditions.WithConditions(counted...), conditions.WithStepCounter())
+}
+
+// report fills in the object's result.
+func (c *controlPlane) report() error {
+	object := c.object
+	switch {
+	case c.failure != nil:
+		object.Result.Verdict = report.NotReady
+		object.Find(c.failure.rule, c.failure.Finding)
+	case c.unknown:
+		object.Result.Verdict = report.Unknown
+	default:
+		object.Result.Verdict = report.Ready
+	}
+	for _, finding := range c.findings {
+		if c.failure == nil || c.failure.rule != finding.rule {
+			object.Find(finding.rule, finding.Finding)
+		}
+	}
+	object.AddUnchecked(c.allUnchecked()...)
+	object.AddUnchecked(Credentials)
+	object.Result.Actions = slices.Concat(c.ec2.Actions(), c.eksActions)
+	object.Result.Selections, object.Memo = c.selections(), c.requests
+	object.Change.Notes = c.notes
+	if c.unknown && object.Current.Object["status"] != nil {
+		return nil // the stored status stays, since what would replace it is not known
+	}
+	predicted, before := c.DeepCopy(), clusterv1beta1.Conditions(nil)
+	if c.stored != nil {
+		before = c.stored.Status.Conditions
+	}
+	kinds.Stamp(predicted.Status.Conditions, before, c.run.Now)
+	return kinds.ControlPlane.Write(object, predicted)
+}
+
+// Credentials is what every result of CAPA's leaves open.
+var Credentials = report.Unchecked{
+	What: "CAPA's credentials, permissions and quotas", Why: "they belong to the controller, and reading the account does not show them", Always: true,
+}

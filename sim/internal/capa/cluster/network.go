@@ -1,0 +1,184 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
+	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/network"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/securitygroup"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
+	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// networkConditions are in the order of ReconcileNetwork's steps.
+var networkConditions = []clusterv1beta1.ConditionType{
+	infrav1.VpcReadyCondition, infrav1.SecondaryCidrsReadyCondition, infrav1.SubnetsReadyCondition, infrav1.InternetGatewayReadyCondition,
+	infrav1.CarrierGatewayReadyCondition, infrav1.EgressOnlyInternetGatewayReadyCondition, infrav1.NatGatewaysReadyCondition,
+	infrav1.RouteTablesReadyCondition, infrav1.VpcEndpointsReadyCondition,
+}
+
+// infrastructure runs the steps that both sorts of cluster share, and reports whether they all passed.
+func (r *reconcile) infrastructure(groups ...infrav1.SecurityGroupRole) bool {
+	r.ec2.InAdoptedVPC = func() bool { return r.scope.VPC().IsUnmanaged(r.scope.Name()) }
+	if r.scope.Bastion().Enabled {
+		groups = append(groups, infrav1.SecurityGroupBastion)
+	}
+	return r.inRegion() && r.network() &&
+		r.settle(infrav1.ClusterSecurityGroupsReadyCondition, infrav1.ClusterSecurityGroupReconciliationFailedReason, r.securityGroups(groups)) &&
+		r.bastion()
+}
+
+// guard runs upstream's code, and turns its panic into an error.
+func (r *reconcile) guard(step func() error) (err error) {
+	if crash := engine.Recover(func() { err = step() }); crash != nil {
+		if err := r.zoneLimitCrash(crash); err != nil {
+			return err
+		}
+		return r.ec2.Crashed(crash)
+	}
+	return err
+}
+
+func (r *reconcile) zoneLimitCrash(crash error) error {
+	if r.scope.SecondaryCidrBlock() == nil || !strings.Contains(crash.Error(), "index out of range") {
+		return nil
+	}
+	zones := &r.run.Account.AvailabilityZones
+	if !zones.Complete() {
+		return r.ec2.Facts.Unknown("availability zones", zones.Gap())
+	}
+	return failed(crash, zoneLimitCrashes, report.Finding{
+		Field: "spec.network.vpc.availabilityZoneUsageLimit",
+		Message: fmt.Sprintf("secondaryCidrBlock is split over %d zones, more than the region has, and the controller panics: %v",
+			aws.ToInt(r.scope.VPC().AvailabilityZoneUsageLimit), crash),
+	})
+}
+
+func (r *reconcile) network() bool {
+	defer r.leaveOutChance()()
+	object, before := r.scope.InfraCluster(), slices.Clone(r.scope.InfraCluster().GetConditions())
+	r.ec2.AssumeGateways(r.scope.VPC())
+	service := network.NewService(r.scope)
+	service.EC2Client = r.ec2
+	pass := func() error {
+		for _, condition := range networkConditions {
+			conditions.Delete(object, condition)
+		}
+		return r.guard(service.ReconcileNetwork)
+	}
+	err := pass()
+	if !awsapi.IsUnknown(err) && r.ec2.CreatedSubnets() && conditions.IsTrue(object, infrav1.SubnetsReadyCondition) {
+		// Only the next pass learns the zone types of new subnets, which decide their routes.
+		err = pass()
+	}
+	stopped := networkConditions[max(0, slices.IndexFunc(networkConditions, func(c clusterv1beta1.ConditionType) bool { return !conditions.IsTrue(object, c) }))]
+	r.recordKeptNetwork()
+	for _, condition := range before { // steps that were not reached keep their word
+		if !conditions.Has(object, condition.Type) {
+			conditions.Set(object, &condition)
+		}
+	}
+	if err = r.unlessPartial(err); awsapi.IsUnknown(err) {
+		conditions.Delete(object, stopped)
+		r.unknown = true
+	} else if err != nil {
+		r.fail(stopped, err)
+	}
+	return err == nil
+}
+
+// unlessPartial keeps a subnet that is merely not captured from being called missing.
+func (r *reconcile) unlessPartial(err error) error {
+	if subnets := &r.run.Account.Subnets; err != nil && !subnets.Complete() && strings.Contains(err.Error(), "doesn't exist in vpc") {
+		return errors.Join(err, r.ec2.Facts.Unknown("subnets", subnets.Gap()))
+	}
+	return err
+}
+
+// leaveOutChance takes out of the spec what no preview can follow, and returns the function that puts it back.
+func (r *reconcile) leaveOutChance() (restore func()) {
+	vpc := r.scope.VPC()
+	selection, pool := vpc.AvailabilityZoneSelection, vpc.ElasticIPPool
+	if selection != nil && *selection == infrav1.AZSelectionSchemeRandom && len(r.scope.Subnets()) == 0 {
+		r.assume("which zones are used", "availabilityZoneSelection is Random; the first in order stand in")
+		vpc.AvailabilityZoneSelection = new(infrav1.AZSelectionSchemeOrdered)
+	}
+	if pool != nil {
+		r.assume("the VPC's elasticIpPool", "an account file holds no address pools")
+		vpc.ElasticIPPool = nil
+	}
+	return func() { vpc.AvailabilityZoneSelection, vpc.ElasticIPPool = selection, pool }
+}
+
+func (r *reconcile) keep(resourceType string, id *string, reason string) {
+	if id := aws.ToString(id); id != "" && !overlay.Simulated(id) {
+		r.ec2.Record(report.Skip, resourceType, id, reason)
+	}
+}
+
+func (r *reconcile) recordKeptNetwork() {
+	object, vpc := r.scope.InfraCluster(), r.scope.VPC()
+	adopted, reason := vpc.IsUnmanaged(r.scope.Name()), "exists"
+	if adopted {
+		reason = "adopted"
+	}
+	if conditions.IsTrue(object, infrav1.VpcReadyCondition) {
+		r.keep(overlay.TypeVPC, &vpc.ID, reason+": "+vpc.CidrBlock)
+	}
+	if !conditions.IsTrue(object, infrav1.SubnetsReadyCondition) {
+		return
+	}
+	for _, subnet := range r.scope.Subnets() {
+		r.keep(overlay.TypeSubnet, &subnet.ResourceID, reason+": "+describeSubnet(subnet))
+		if !adopted {
+			r.keep(overlay.TypeInternetGateway, vpc.InternetGatewayID, reason)
+			r.keep(overlay.TypeNATGateway, subnet.NatGatewayID, reason)
+			r.keep(overlay.TypeRouteTable, subnet.RouteTableID, reason)
+		}
+	}
+}
+
+func describeSubnet(subnet infrav1.SubnetSpec) string {
+	reach := "private"
+	if subnet.IsPublic {
+		reach = "public"
+	}
+	return fmt.Sprintf("%s, %s in %s", reach, cmp.Or(subnet.CidrBlock, subnet.IPv6CidrBlock), subnet.AvailabilityZone)
+}
+
+func (r *reconcile) securityGroups(roles []infrav1.SecurityGroupRole) error {
+	// CAPA leaves EKS's own groups alone because of their tags, which a status that somebody trimmed may lack.
+	status, ofEKS := r.scope.Network(), map[infrav1.SecurityGroupRole]infrav1.SecurityGroup{}
+	for _, role := range []infrav1.SecurityGroupRole{infrav1.SecurityGroupNode, eksv1.SecurityGroupCluster} {
+		if group, ok := status.SecurityGroups[role]; ok && !slices.Contains(roles, role) {
+			ofEKS[role] = group
+			delete(status.SecurityGroups, role)
+		}
+	}
+	service := securitygroup.NewService(r.scope, roles)
+	service.EC2Client = r.ec2
+	err := r.guard(service.ReconcileSecurityGroups)
+	if err == nil { // the next pass reads the tags and rules of new groups into the status
+		err = r.guard(service.ReconcileSecurityGroups)
+	}
+	maps.Copy(status.SecurityGroups, ofEKS)
+	if err != nil {
+		return err
+	}
+	for _, role := range roles {
+		r.keep(overlay.TypeSecurityGroup, new(status.SecurityGroups[role].ID), "used as the group "+string(role))
+	}
+	return nil
+}

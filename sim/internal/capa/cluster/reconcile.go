@@ -1,0 +1,101 @@
+// Package cluster simulates what CAPA builds for a cluster: the network, through CAPA's own services, and the EKS control plane.
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
+	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// reconcile is one pass of a cluster's controller, and what came of it.
+type reconcile struct {
+	run   *engine.Run
+	scope Scope
+	ec2   *overlay.EC2
+
+	findings  []ruled
+	unchecked []report.Unchecked
+	// failure is what stopped the controller. unknown means that the facts ran out first.
+	failure *ruled
+	unknown bool
+}
+
+// ruled is a finding with its rule.
+type ruled struct {
+	rule *report.Rule
+	report.Finding
+}
+
+// stepError is an error of the controller, with our account of it.
+type stepError struct {
+	error
+	ruled
+}
+
+// failed pairs a controller's error with the finding that explains it. Without a message, the finding quotes the error.
+func failed(err error, rule *report.Rule, finding report.Finding) error {
+	finding.Message = cmp.Or(finding.Message, err.Error())
+	return &stepError{err, ruled{rule, finding}}
+}
+
+func (r *reconcile) find(rule *report.Rule, field, format string, args ...any) {
+	r.findings = append(r.findings, ruled{rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)}})
+}
+
+func (r *reconcile) assume(what, why string) {
+	r.unchecked = append(r.unchecked, report.Unchecked{What: what, Why: why})
+}
+
+func (r *reconcile) cannotCheck(what, why string) {
+	r.unchecked = append(r.unchecked, report.Unchecked{What: what, Why: why, Always: true})
+}
+
+// settle gives a step's condition its value, and reports whether the controller goes on.
+func (r *reconcile) settle(condition clusterv1beta1.ConditionType, reason string, err error) bool {
+	object := r.scope.InfraCluster()
+	switch {
+	case err == nil:
+		conditions.MarkTrue(object, condition)
+	case awsapi.IsUnknown(err):
+		conditions.Delete(object, condition)
+		r.unknown = true
+	default:
+		conditions.MarkFalse(object, condition, reason, clusterv1beta1.ConditionSeverityError, "%s", err.Error())
+		r.fail(condition, err)
+	}
+	return err == nil
+}
+
+func (r *reconcile) fail(condition clusterv1beta1.ConditionType, err error) {
+	r.failure = &ruled{stepFails, explain(condition, err)}
+	if step, ok := errors.AsType[*stepError](err); ok {
+		r.failure = &step.ruled
+	}
+	r.failure.Condition = string(condition)
+}
+
+// inRegion reports whether the account's facts are about the cluster's region.
+func (r *reconcile) inRegion() bool {
+	wanted, captured := r.scope.Region(), r.run.Account.Region()
+	switch {
+	case captured == "" || wanted == captured:
+	case wanted == "":
+		r.assume("the region", "spec.region is empty, so the controller's own is used; it was assumed to be "+captured)
+	default:
+		r.assume("everything in "+wanted, "the AWS facts are those of "+captured+": add an export of "+wanted+" with --account instead")
+		r.unknown = true
+	}
+	return !r.unknown
+}
+
+func (r *reconcile) allUnchecked() []report.Unchecked {
+	return append(r.ec2.Facts.Gaps(), r.unchecked...)
+}

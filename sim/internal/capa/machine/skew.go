@@ -1,0 +1,50 @@
+package machine
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// mostMinorsBehind is how far Kubernetes lets a kubelet trail the control plane.
+const mostMinorsBehind = 3
+
+// CheckSkew warns of workers whose version the control plane's does not allow.
+func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
+	cluster := s.run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
+	if cluster == nil || source.ControlPlane {
+		return
+	}
+	ref := clusterapi.ReadCluster(cluster).ControlPlane
+	plane := s.run.Follow(ref.GroupKind, source.Namespace, ref.Name)
+	if plane == nil {
+		return
+	}
+	planeVersion := clusterapi.Text(plane.Current.Object, "spec.version")
+	theirs, planeErr := version.ParseGeneric(planeVersion)
+	ours, ourErr := version.ParseGeneric(source.Version)
+	if planeErr != nil || ourErr != nil {
+		return
+	}
+	relation := "above"
+	if ours.Minor() <= theirs.Minor() {
+		if relation = "more than three minor versions below"; ours.Minor()+mostMinorsBehind >= theirs.Minor() {
+			return
+		}
+	}
+	finding := report.Finding{
+		Field: source.VersionField, Source: source.SourceOf(source.VersionField),
+		Message: fmt.Sprintf("%s of %s/%s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source.Kind.Kind, source.Name, relation, planeVersion),
+	}
+	target := s.run.Follow(source.Infrastructure.GroupKind, source.Namespace, source.Infrastructure.Name)
+	for _, object := range []*engine.Object{source.Object, target, plane} { // the first that is reported
+		if object != nil && object.Subject && (s.run.Focus != target || object == target || target == nil) {
+			object.Find(versionSkew, finding)
+			return
+		}
+	}
+}

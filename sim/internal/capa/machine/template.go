@@ -1,0 +1,142 @@
+package machine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
+	ec2service "sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/ec2"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/admission"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+var worstFirst = []report.Verdict{report.NotReady, report.Unknown, report.Ready}
+
+// Template fills in the result of an AWSMachineTemplate.
+func (s *Simulator) Template(ctx context.Context, object *engine.Object) error {
+	if class, ok := s.classes[keyOf(object)]; ok {
+		object.Result.Verdict = report.Unknown
+		object.Unchecked("the machines made from this template", "ClusterClass/"+class+" names it, and a ClusterClass is not rendered: its patches may replace any value")
+		return nil
+	}
+	return s.judge(ctx, object, s.users.Of(object))
+}
+
+// judge gives a template the worst verdict among the machines that its users would clone.
+func (s *Simulator) judge(ctx context.Context, object *engine.Object, users []clusterapi.MachineSource) error {
+	template, err := kinds.MachineTemplate.Read(object.Current)
+	if err != nil {
+		return err
+	}
+	clone, refused, err := kinds.Clone(ctx, s.run, object, template)
+	if err != nil {
+		return err
+	}
+	if len(refused) > 0 {
+		findRefusedClone(object, refused)
+		return nil
+	}
+	if len(users) == 0 {
+		a := newAttempt(s.run, object, clone, clusterapi.MachineSource{}, cluster.Absent("the machines made from this template",
+			"no MachineDeployment, MachineSet or control plane at hand names it, and their cluster, version and zone come from there: add one with -f or --state"))
+		a.reconcile(ctx)
+		object.Result.Verdict = a.verdict
+		return nil
+	}
+	object.Result.Verdict = report.Ready
+	for _, user := range users {
+		infra, err := s.clusters.Of(user)
+		if err != nil {
+			return err
+		}
+		clone.Name = user.Name + "-xxxxx"
+		a := newAttempt(s.run, object, clone, user, infra)
+		a.reconcile(ctx)
+		if slices.Index(worstFirst, a.verdict) < slices.Index(worstFirst, object.Result.Verdict) {
+			object.Result.Verdict = a.verdict
+		}
+		if err := a.report(); err != nil {
+			return err
+		}
+		if infra.Object != nil && !infra.Elsewhere {
+			describeNode(ctx, overlay.New(s.run.Account, infra.Layer), template, user.Version)
+		}
+	}
+	return kinds.MachineTemplate.Write(object, template)
+}
+
+func findRefusedClone(object *engine.Object, refused []admission.Refusal) {
+	object.Result.Verdict = report.NotReady
+	for _, refusal := range refused {
+		// Upstream gives the root volume's throughput the path that it has in a machine pool.
+		field := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(refusal.Field, "spec"), ".awsLaunchTemplate"), ".")
+		object.Find(cloneRefused, report.Finding{
+			Field: specPath(object, field), Message: "the template is admitted, but every AWSMachine cloned from it is refused: " + refusal.Message,
+		})
+	}
+}
+
+// describeNode fills in what the template's own controller tells the cluster autoscaler.
+func describeNode(ctx context.Context, facts *overlay.EC2, template *infrav1.AWSMachineTemplate, version string) {
+	spec, status := template.Spec.Template.Spec, &template.Status
+	info, found := facts.Facts.Account.InstanceTypes.Get(spec.InstanceType)
+	if !found || len(status.Capacity) > 0 && status.NodeInfo != nil && status.NodeInfo.OperatingSystem != "" {
+		return
+	}
+	architecture := string(info.ProcessorInfo.SupportedArchitectures[0])
+	var image *ec2types.Image
+	if id := aws.ToString(spec.AMI.ID); id != "" {
+		if image, _ = facts.Image(ctx, id); image == nil {
+			return
+		}
+	} else if version != "" {
+		image, _ = ec2service.DefaultAMILookup(facts, spec.ImageLookupOrg, spec.ImageLookupBaseOS, version, architecture, spec.ImageLookupFormat)
+	}
+	status.Capacity = corev1.ResourceList{
+		corev1.ResourceCPU:    *resource.NewQuantity(int64(*info.VCpuInfo.DefaultVCpus), resource.DecimalSI),
+		corev1.ResourceMemory: *resource.NewQuantity(*info.MemoryInfo.SizeInMiB<<20, resource.BinarySI),
+	}
+	status.NodeInfo = &infrav1.NodeInfo{}
+	if image != nil {
+		architecture, status.NodeInfo.OperatingSystem = string(image.Architecture), infrav1.OperatingSystemLinux
+		if strings.Contains(strings.ToLower(string(image.Platform)+aws.ToString(image.PlatformDetails)), "windows") {
+			status.NodeInfo.OperatingSystem = infrav1.OperatingSystemWindows
+		}
+	}
+	status.NodeInfo.Architecture = map[string]infrav1.Architecture{"x86_64": infrav1.ArchitectureAmd64, "arm64": infrav1.ArchitectureArm64}[architecture]
+}
+
+// CheckStoredTemplate tells an edited MachineDeployment or control plane whether its new machines would launch,
+// where the template is only in the state and so has no result to say it in.
+func (s *Simulator) CheckStoredTemplate(ctx context.Context, user clusterapi.MachineSource) error {
+	stored := s.run.Get(kinds.MachineTemplate.Kind, user.Namespace, user.Infrastructure.Name)
+	if stored == nil || stored.Subject || !user.Edited() || !kinds.Names(user.Infrastructure, stored.Kind) {
+		return nil
+	}
+	scratch := &engine.Object{Kind: stored.Kind, Namespace: stored.Namespace, Name: stored.Name, Current: stored.Current.DeepCopy()}
+	if err := s.judge(ctx, scratch, []clusterapi.MachineSource{user}); err != nil {
+		return err
+	}
+	for _, finding := range scratch.Result.Findings {
+		if finding.Severity == report.Error {
+			message := fmt.Sprintf("With the stored AWSMachineTemplate/%s, %s", stored.Name, finding.Message)
+			user.Find(storedTemplateFails, report.Finding{Field: "spec", Message: message, Fix: finding.Fix})
+			if user.Kind.InPlans() {
+				user.Change.Notes = append(user.Change.Notes, message)
+			}
+		}
+	}
+	return nil
+}

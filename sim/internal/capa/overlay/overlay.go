@@ -1,0 +1,191 @@
+// Package overlay is the EC2 that CAPA's services are given. Reads come from the account, and writes go to
+// a layer in memory that later reads see.
+package overlay
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/common"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// simulatedMark is in the id of everything that does not exist yet.
+const simulatedMark = "-simulated"
+
+// Simulated reports whether an id is one that the preview made up.
+func Simulated(id string) bool {
+	return strings.Contains(id, simulatedMark)
+}
+
+// NotesOnIDs tells the reader of a request about its made-up ids, if it has any.
+func NotesOnIDs(request map[string]any) []string {
+	if !Simulated(fmt.Sprint(request)) {
+		return nil
+	}
+	return []string{"an id with \"simulated\" in it stands for something that the controller is yet to create"}
+}
+
+// The types of action, in the order in which the controller gets to them.
+const (
+	TypeVPC             = "vpc"
+	typeCIDR            = "vpc-cidr"
+	TypeSubnet          = "subnet"
+	TypeInternetGateway = "internet-gateway"
+	typeCarrierGateway  = "carrier-gateway"
+	typeEgressGateway   = "egress-only-gateway"
+	TypeNATGateway      = "nat-gateway"
+	TypeRouteTable      = "route-table"
+	typeEndpoint        = "vpc-endpoint"
+	TypeSecurityGroup   = "security-group"
+	TypeBastion         = "bastion"
+	TypeTags            = "tags"
+)
+
+var typeOrder = []string{
+	TypeVPC, typeCIDR, TypeSubnet, TypeInternetGateway, typeCarrierGateway, typeEgressGateway,
+	TypeNATGateway, TypeRouteTable, typeEndpoint, TypeSecurityGroup, TypeBastion,
+}
+
+// Layer holds what one cluster's controller has written. It is safe for concurrent use, as CAPA creates NAT gateways side by side.
+type Layer struct {
+	mu               sync.Mutex
+	vpcs             []ec2types.Vpc
+	addedRanges      []string
+	subnets          []ec2types.Subnet
+	internetGateways []ec2types.InternetGateway
+	egressGateways   []ec2types.EgressOnlyInternetGateway
+	carrierGateways  []ec2types.CarrierGateway
+	natGateways      []ec2types.NatGateway
+	routeTables      []ec2types.RouteTable
+	endpoints        []ec2types.VpcEndpoint
+	groups           []ec2types.SecurityGroup
+	terminated       []string
+	steps            []step
+}
+
+// step is an action, with the type of the resource that it is about.
+type step struct {
+	report.Action
+	about string
+}
+
+// EC2 answers one object's calls, and remembers the facts that it lacked.
+type EC2 struct {
+	// EC2API is nil: the calls that the linked services make are all implemented, and no other can reach AWS.
+	common.EC2API
+	Facts *awsapi.Client
+	*Layer
+	// InAdoptedVPC reports whether the VPC is somebody else's. There, NAT gateways are only tagged, so they need not be captured.
+	InAdoptedVPC func() bool
+}
+
+// New returns an EC2 over an account and a layer.
+func New(facts *account.Account, layer *Layer) *EC2 {
+	return &EC2{Facts: awsapi.NewClient(facts), Layer: layer, InAdoptedVPC: func() bool { return false }}
+}
+
+// Crashed accounts for a panic of CAPA's code. It dereferences fields that AWS always sends, so a file has probably left one out.
+func (e *EC2) Crashed(crash error) error {
+	return e.Facts.Unknown("what the controller does next", fmt.Sprintf("CAPA's code stopped at %q; the account's files may lack a field that AWS always sends", crash))
+}
+
+// Record lists an action, once.
+func (l *Layer) Record(verb report.Verb, resourceType, name, reason string) {
+	l.record(resourceType, report.Action{Verb: verb, Type: resourceType, Name: name, Reason: reason})
+}
+
+func (l *Layer) record(about string, action report.Action) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if entry := (step{action, about}); !slices.Contains(l.steps, entry) {
+		l.steps = append(l.steps, entry)
+	}
+}
+
+// Actions returns what was done, in the controller's order. What CAPA does in no fixed order is sorted.
+func (l *Layer) Actions() []report.Action {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	verbOrder := []report.Verb{report.Skip, report.Create, report.Update, report.Delete}
+	slices.SortStableFunc(l.steps, func(a, b step) int {
+		order := cmp.Or(slices.Index(typeOrder, a.about)-slices.Index(typeOrder, b.about), slices.Index(verbOrder, a.Verb)-slices.Index(verbOrder, b.Verb))
+		if order == 0 && (a.Type == TypeNATGateway || a.Verb == report.Update) {
+			return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Reason, b.Reason))
+		}
+		return order
+	})
+	actions := make([]report.Action, len(l.steps))
+	for i, entry := range l.steps {
+		actions[i] = entry.Action
+	}
+	return actions
+}
+
+// add stores the item that build makes from the list's next id.
+func add[T any](l *Layer, list *[]T, prefix string, build func(id *string) T) *T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	item := build(new(fmt.Sprintf("%s%s-%d", prefix, simulatedMark, len(*list)+1)))
+	*list = append(*list, item)
+	return &item
+}
+
+// edit changes a stored item, and reports whether the layer has it.
+func edit[T any](l *Layer, list *[]T, resource *awsapi.Resource[T], id *string, change func(*T)) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at := slices.IndexFunc(*list, func(item T) bool { return *resource.ID(&item) == *id })
+	if at >= 0 {
+		change(&(*list)[at])
+	}
+	return at >= 0
+}
+
+func read[T any](l *Layer, list *[]T) []T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(*list)
+}
+
+// describe answers a query from the account and the layer. The account is not asked about what lies in a VPC that does not exist yet.
+func describe[T any](e *EC2, facts *account.List[T], written *[]T, resource *awsapi.Resource[T], query awsapi.Query[T]) ([]T, error) {
+	created, _, err := resource.Select(read(e.Layer, written), query.Filters)
+	if len(query.IDs) > 0 {
+		created = slices.DeleteFunc(created, func(item T) bool { return !slices.Contains(query.IDs, *resource.ID(&item)) })
+	}
+	if err == nil && (slices.ContainsFunc(query.IDs, Simulated) || slices.ContainsFunc(query.Filters, onlySimulated)) {
+		return created, nil
+	}
+	if len(created) > 0 && !facts.Complete() {
+		e.Facts.Doubt("further matching "+resource.Noun+"s", facts.Gap())
+		existing, _, err := resource.Select(facts.Items(), query.Filters)
+		return append(existing, created...), err
+	}
+	existing, err := awsapi.Describe(e.Facts, facts, resource, query)
+	if err != nil {
+		return nil, err
+	}
+	return append(existing, created...), nil
+}
+
+func onlySimulated(filter ec2types.Filter) bool {
+	return strings.HasSuffix(*filter.Name, "-id") && len(filter.Values) == 1 && Simulated(filter.Values[0])
+}
+
+func tagsOf(specifications []ec2types.TagSpecification) []ec2types.Tag {
+	if len(specifications) == 0 {
+		return nil
+	}
+	return specifications[0].Tags
+}
+
+type option = func(*ec2.Options)

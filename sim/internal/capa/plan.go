@@ -1,0 +1,77 @@
+package capa
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/machine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// dropRewrittenFields takes out of a plan what an apply removes and the controller writes back, as it does a subnet's zone and range.
+func dropRewrittenFields(controlPlanes []*engine.Object) {
+	for _, object := range controlPlanes {
+		change := &object.Change
+		change.Fields = slices.DeleteFunc(change.Fields, func(field report.Field) bool {
+			if !fieldpath.Within(field.Path, "spec.network.subnets") {
+				return false
+			}
+			steps := fieldpath.Split(field.Path)
+			// With no facts to write it back from, a subnet that keeps its id keeps the rest.
+			return reflect.DeepEqual(field.Before, fieldpath.Get(object.Current.Object, field.Path)) ||
+				object.Result.Verdict == report.Unknown && len(steps) > 4 && slices.Contains(resolvedFields, steps[4].Key) && (field.After == nil || field.After == false)
+		})
+		if len(change.Fields) == 0 && change.Action == report.Update {
+			change.Action = report.None
+		}
+	}
+}
+
+// resolvedFields are those of a subnet that the controller fills in.
+var resolvedFields = []string{
+	"availabilityZone", "cidrBlock", "ipv6CidrBlock", "isIpv6", "isPublic", "natGatewayId", "parentZoneName", "resourceID", "routeTableId", "zoneType",
+}
+
+// noteDeletions says what goes with each pruned object, and what still depends on it.
+func noteDeletions(run *engine.Run, users machine.Users) {
+	note := func(object *engine.Object, format string, args ...any) {
+		object.Change.Notes = append(object.Change.Notes, fmt.Sprintf(format, args...))
+	}
+	for _, object := range run.Pruned(kinds.MachineTemplate.Kind) {
+		if names := namesOf(users.Of(object)); len(names) > 0 {
+			note(object, "It is still the template of %s. Running machines stay, but no new one can be made.", engine.Listed(names))
+		}
+	}
+	for _, object := range run.Pruned(kinds.Machine.Kind) {
+		if id := clusterapi.Text(object.Stored.Object, "spec.providerID"); id != "" {
+			note(object, "Its instance, %s, gets terminated.", id)
+		}
+		if names := namesOf(users.Of(object)); len(names) > 0 {
+			note(object, "%s still names it, and fails without it.", engine.Listed(names))
+		}
+	}
+	for _, object := range run.Pruned(kinds.ControlPlane.Kind) {
+		note(object, "The EKS cluster %s gets deleted, with the network, groups and roles that CAPA created for it.", clusterapi.Text(object.Stored.Object, "spec.eksClusterName"))
+		for _, cluster := range run.List(clusterapi.ClusterKind) {
+			if cluster.Namespace != object.Namespace || clusterapi.ReadCluster(cluster).ControlPlane != clusterapi.RefTo(object) {
+				continue
+			}
+			members := slices.DeleteFunc(slices.Clone(users.All), func(user clusterapi.MachineSource) bool {
+				return user.Namespace != cluster.Namespace || user.ClusterName != cluster.Name
+			})
+			note(object, "It is still the control plane of %s.", engine.Listed(append([]string{"Cluster/" + cluster.Name}, namesOf(members)...)))
+		}
+	}
+}
+
+func namesOf(sources []clusterapi.MachineSource) (names []string) {
+	for _, source := range sources {
+		names = append(names, source.Kind.Kind+"/"+source.Name)
+	}
+	return names
+}
