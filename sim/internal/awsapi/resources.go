@@ -44,6 +44,7 @@ var (
 		Tags: func(i *ec2types.Image) []ec2types.Tag { return i.Tags },
 		Filters: map[string]func(*ec2types.Image) []string{
 			"architecture":        func(i *ec2types.Image) []string { return []string{string(i.Architecture)} },
+			"description":         func(i *ec2types.Image) []string { return Text(i.Description) },
 			"name":                func(i *ec2types.Image) []string { return Text(i.Name) },
 			"owner-alias":         func(i *ec2types.Image) []string { return Text(i.ImageOwnerAlias) },
 			"owner-id":            func(i *ec2types.Image) []string { return Text(i.OwnerId) },
