@@ -141,12 +141,15 @@ func inControlPlane(field string) string {
 
 func (n *node) overview() report.Table {
 	rows := [][]string{{"role", roleTitles[n.role]}}
+	if n.role == joining && n.hasData() { // it may as well have been the first
+		rows[0][1] = "a control-plane node"
+	}
 	if n.owner != nil {
 		rows[0][1] += ", of " + n.ownerRef()
 	}
 	if len(n.failures()) == 0 {
 		rows = append(rows, []string{"snap", n.channel()})
-		if n.role != first {
+		if n.role != first && !n.hasData() {
 			agent, _ := n.ports()
 			rows = append(rows, []string{"joins", cmp.Or(engine.Listed(n.cluster.addresses), "the control plane") + " on port " + agent})
 		}

@@ -15,7 +15,7 @@ import (
 func (f *fleet) release(s *set) {
 	if taken := s.takenSources(); len(taken) > 0 {
 		s.Find(deletionTakesSources, report.Finding{
-			Field: "spec.resources", Message: fmt.Sprintf("garbage collection deletes %s with the set, as nothing else owns them", engine.Listed(taken)),
+			Field: "spec.resources", Message: fmt.Sprintf("with no other owner left, garbage collection deletes %s along with the set", engine.Listed(taken)),
 		})
 	}
 	for i, c := range s.clusters {

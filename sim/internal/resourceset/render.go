@@ -21,9 +21,12 @@ func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.Re
 	notes := []string{}
 	count, withheld := 0, 0
 	for _, listed := range s.sources {
-		if listed.object == nil {
+		switch {
+		case listed.absent:
+			notes = append(notes, fmt.Sprintf("%s is left out: it does not exist.", listed))
+		case listed.object == nil:
 			notes = append(notes, fmt.Sprintf("%s is left out: it is not among the inputs.", listed))
-		} else if listed.unreadable() {
+		case listed.unreadable():
 			notes = append(notes, fmt.Sprintf("%s is left out: the controller cannot read it.", listed))
 		}
 		for _, each := range listed.items {
