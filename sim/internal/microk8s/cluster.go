@@ -1,6 +1,7 @@
 package microk8s
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -127,7 +128,7 @@ func (c *cluster) readToken(run *engine.Run, machines []*clusterapi.MachineSourc
 		return nil
 	}
 	booted, err := readSettings(config)
-	c.tokenTTL = booted.JoinTokenTTLInSecs
+	c.tokenTTL = cmp.Or(booted.JoinTokenTTLInSecs, c.tokenTTL)
 	return err
 }
 

@@ -26,7 +26,7 @@ const (
 type outcome struct {
 	reason, message       string
 	oldReason, oldMessage string
-	severity              clusterv1.ConditionSeverity
+	severity              clusterv1.ConditionSeverity //nolint:staticcheck // the controller still writes the old conditions
 }
 
 var (
@@ -88,11 +88,11 @@ func (s *set) setApplied(now metav1.Time) {
 	conditions.Set(s.typed, metav1.Condition{Type: appliedCondition, Status: status, Reason: s.applied.reason, Message: s.applied.message, LastTransitionTime: now})
 
 	// Upstream's setter of old conditions would read the real clock.
-	old := clusterv1.Condition{
+	old := clusterv1.Condition{ //nolint:staticcheck // the controller still writes the old conditions
 		Type: appliedCondition, Status: corev1.ConditionStatus(status), LastTransitionTime: now,
 		Reason: s.applied.oldReason, Message: s.applied.oldMessage, Severity: s.applied.severity,
 	}
-	others := slices.DeleteFunc(s.typed.GetV1Beta1Conditions(), func(stored clusterv1.Condition) bool {
+	others := slices.DeleteFunc(s.typed.GetV1Beta1Conditions(), func(stored clusterv1.Condition) bool { //nolint:staticcheck // the controller still writes the old conditions
 		if stored.Type == old.Type && stored.Status == old.Status {
 			old.LastTransitionTime = stored.LastTransitionTime
 		}
