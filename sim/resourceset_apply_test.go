@@ -81,7 +81,7 @@ func TestResourceSetStrategies(t *testing.T) {
 		t.Run(test.strategy+" "+test.inGrid, func(t *testing.T) {
 			rep := scenario{
 				manifests: documents(crsSet("tools", test.strategy, "base"), crsConfigMap("base", crsAccountV2)),
-				state:     documents(crsCluster("new", ""), crsCluster("old", ""), crsBinding("old", "tools", "base", test.storedHash)),
+				state:     documents(crsCluster("new", ""), crsCluster("old", ""), crsBinding("old", "base", test.storedHash)),
 			}.simulate(t)
 			require.Len(t, rep.Results, 3)
 			set, binding := rep.Results[0], rep.Results[2]
@@ -117,7 +117,7 @@ func TestResourceSetConditions(t *testing.T) {
 			report.NotReady, "False/NotApplied", "ApplyFailed", []string{"tools/base false " + crsHash(noNamespace) + " " + crsNow}, "set-object-refused",
 		},
 		"unreadable, though applied before": {
-			documents(set, crsConfigMap("base", crsAccount, "")), documents(up, crsBinding("a", "tools", "base", crsHash(crsAccount))),
+			documents(set, crsConfigMap("base", crsAccount, "")), documents(up, crsBinding("a", "base", crsHash(crsAccount))),
 			report.NotReady, "", "", []string{"tools/base false <nil> " + crsNow}, "set-resource-unreadable",
 		},
 		"unreadable and missing": {
@@ -168,7 +168,7 @@ func TestResourceSetKeepsItsVersion(t *testing.T) {
 }
 
 func TestResourceSetAdmission(t *testing.T) {
-	set, binding := crsSet("tools", "ApplyOnce", "base"), crsBinding("a", "tools", "base", "x")
+	set, binding := crsSet("tools", "ApplyOnce", "base"), crsBinding("a", "base", "x")
 	edit := func(text, old, replacement string) string { return strings.Replace(text, old, replacement, 1) }
 	for name, test := range map[string]struct{ manifest, stored, field, message string }{
 		"empty selector":     {edit(set, "{matchLabels: {tools: wanted}}", "{}"), "", "spec.clusterSelector", "selector must not be empty"},

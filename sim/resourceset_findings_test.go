@@ -81,11 +81,11 @@ func TestResourceSetConflictGoesOnTheLaterSet(t *testing.T) {
 
 func TestResourceSetLeavesThingsBehind(t *testing.T) {
 	manifests := documents(crsSet("tools", "Reconcile", "base"), crsConfigMap("base", crsAccount))
-	rep := scenario{manifests: manifests, state: documents(crsCluster("a", ""), crsBinding("a", "tools", "dropped", "x"))}.simulate(t)
+	rep := scenario{manifests: manifests, state: documents(crsCluster("a", ""), crsBinding("a", "dropped", "x"))}.simulate(t)
 	assertFinding(t, rep.Results[0], "set-left-behind", report.Note, "spec", "dropped")
 	assert.Equal(t, []string{"dropped", "base"}, pluck(rep.Results[1], "spec.bindings[0].resources", "name"))
 
-	rep = scenario{manifests: manifests, state: documents(strings.Replace(crsCluster("relabelled", ""), "wanted", "gone", 1), crsBinding("relabelled", "tools", "base", "x"))}.simulate(t)
+	rep = scenario{manifests: manifests, state: documents(strings.Replace(crsCluster("relabelled", ""), "wanted", "gone", 1), crsBinding("relabelled", "base", "x"))}.simulate(t)
 	assertFinding(t, rep.Results[0], "set-left-behind", report.Note, "spec", "relabelled")
 	assert.Len(t, rep.Results, 1)
 }
@@ -93,7 +93,7 @@ func TestResourceSetLeavesThingsBehind(t *testing.T) {
 func TestResourceSetDeletion(t *testing.T) {
 	leaving := crsWithMetadata(crsSet("tools", "ApplyOnce", "base", "shared", "owned"), "deletionTimestamp: '"+crsThen+"'")
 	rep := scenario{manifests: leaving, state: documents(
-		crsCluster("a", ""), crsCluster("b", ""), crsCluster("c", ""), crsBinding("a", "tools", "base", "x"), crsBinding("c", "tools", "base", "x"),
+		crsCluster("a", ""), crsCluster("b", ""), crsCluster("c", ""), crsBinding("a", "base", "x"), crsBinding("c", "base", "x"),
 		crsSet("other", "ApplyOnce", "shared"), crsConfigMap("base", crsAccount), crsConfigMap("shared", crsAccount),
 		crsWithMetadata(crsConfigMap("owned", crsAccount), "ownerReferences: [{apiVersion: v1, kind: Pod, name: p, uid: u2}]"),
 	)}.simulate(t)
@@ -107,7 +107,7 @@ func TestResourceSetDeletion(t *testing.T) {
 }
 
 func TestBindingAlone(t *testing.T) {
-	binding := crsBinding("a", "tools", "base", "x")
+	binding := crsBinding("a", "base", "x")
 	const old = "apiVersion: addons.cluster.x-k8s.io/v1beta1\nkind: ClusterResourceSetBinding\nmetadata: {name: a}\nspec: {}"
 	for name, test := range map[string]struct {
 		manifest, state string

@@ -70,16 +70,16 @@ func crsHash(values ...string) string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.Join(values, ""))))
 }
 
-// crsBinding records that a set has applied a ConfigMap with a hash.
-func crsBinding(cluster, set, configMap, hash string) string {
+// crsBinding records that the set tools has applied a ConfigMap with a hash.
+func crsBinding(cluster, configMap, hash string) string {
 	return fmt.Sprintf(`apiVersion: addons.cluster.x-k8s.io/v1beta2
 kind: ClusterResourceSetBinding
-metadata: {name: %[1]s, ownerReferences: [{apiVersion: addons.cluster.x-k8s.io/v1beta2, kind: ClusterResourceSet, name: %[2]s, uid: u1}]}
+metadata: {name: %[1]s, ownerReferences: [{apiVersion: addons.cluster.x-k8s.io/v1beta2, kind: ClusterResourceSet, name: tools, uid: u1}]}
 spec:
   clusterName: %[1]s
   bindings:
-  - {clusterResourceSetName: %[2]s, resources: [{kind: ConfigMap, name: %[3]s, applied: true, hash: '%[4]s', lastAppliedTime: '%[5]s'}]}
-`, cluster, set, configMap, hash, crsThen)
+  - {clusterResourceSetName: tools, resources: [{kind: ConfigMap, name: %[2]s, applied: true, hash: '%[3]s', lastAppliedTime: '%[4]s'}]}
+`, cluster, configMap, hash, crsThen)
 }
 
 // crsEntries spells a binding's entries as "SET/NAME APPLIED HASH TIME".

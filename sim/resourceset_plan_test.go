@@ -16,7 +16,7 @@ func crsStored(strategy string) string {
 }
 
 func TestPlanOfAConfigMapReachesItsStoredSet(t *testing.T) {
-	binding, edited := crsBinding("a", "tools", "base", crsHash(crsAccount)), crsConfigMap("base", crsAccountV2)
+	binding, edited := crsBinding("a", "base", crsHash(crsAccount)), crsConfigMap("base", crsAccountV2)
 	for _, test := range []struct{ strategy, bindings, note string }{
 		{"Reconcile", binding, "ConfigMap base is applied again to a."},
 		{"ApplyOnce", binding, "The edit of ConfigMap base never reaches a:"},
@@ -36,7 +36,7 @@ func TestPlanOfAConfigMapReachesItsStoredSet(t *testing.T) {
 }
 
 func TestPlanOfUnchangedSetsChangesNothing(t *testing.T) {
-	for _, bindings := range []string{"", crsBinding("a", "tools", "base", crsHash(crsAccount))} {
+	for _, bindings := range []string{"", crsBinding("a", "base", crsHash(crsAccount))} {
 		rep := scenario{manifests: crsStored("Reconcile"), state: documents(crsStored("Reconcile"), bindings)}.plan(t)
 		require.Len(t, rep.Changes, 1)
 		assert.Equal(t, report.None, rep.Changes[0].Action)
@@ -57,7 +57,7 @@ func TestPlanOfADroppedResource(t *testing.T) {
 
 func TestPruningASet(t *testing.T) {
 	rep := scenario{
-		manifests: crsCluster("a", ""), state: documents(crsStored("ApplyOnce"), crsBinding("a", "tools", "base", "x")),
+		manifests: crsCluster("a", ""), state: documents(crsStored("ApplyOnce"), crsBinding("a", "base", "x")),
 		adjust: func(input *sim.Input) { input.Prune = true },
 	}.plan(t)
 	change := changeOf(t, rep, crsSetKind, "tools")
