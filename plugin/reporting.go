@@ -30,6 +30,7 @@ func newReporting(command *cobra.Command, view printer.View) *reporting {
 }
 
 func (r *reporting) finish(out io.Writer, rep *report.Report) error {
+	r.options.FailOn = r.policy.FailOn
 	if err := printer.Report(out, rep, r.options); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}

@@ -89,6 +89,7 @@ It never writes to AWS.`,
 		newPlanCommand(streams),
 		newWhyCommand(streams),
 		newRenderCommand(streams),
+		newVerifyCommand(streams),
 		newRulesCommand(streams),
 		newVersionCommand(streams),
 	)

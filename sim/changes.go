@@ -59,9 +59,7 @@ func specFields(object *engine.Object, edited *unstructured.Unstructured) []repo
 		field.Source = object.SourceOf(field.Path)
 		for _, value := range []any{field.Before, field.After} {
 			fieldpath.Walk(field.Path, value, func(path string, _ any) bool {
-				field.Private = field.Private || slices.ContainsFunc(fieldpath.Split(path), func(step fieldpath.Step) bool {
-					return slices.Contains(object.Kind.Scripts, step.Key)
-				})
+				field.Private = field.Private || inScript(object.Kind, path)
 				return !field.Private
 			})
 		}

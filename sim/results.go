@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -60,6 +61,12 @@ func (s *simulation) result(object *engine.Object) report.Result {
 	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
 		return slices.Index(severityOrder, a.Severity) - slices.Index(severityOrder, b.Severity)
 	})
+	for i := range result.Findings {
+		result.Findings[i].Private = inScript(object.Kind, result.Findings[i].Field)
+	}
+	for i := range result.Rejections {
+		result.Rejections[i].Private = inScript(object.Kind, result.Rejections[i].Field)
+	}
 	result.Rejections, result.Findings, result.Unchecked = orEmpty(result.Rejections), orEmpty(result.Findings), orEmpty(result.Unchecked)
 	return result
 }
@@ -81,6 +88,11 @@ func publishable(kind *engine.Kind, content *unstructured.Unstructured) map[stri
 		}
 	}
 	return shown.Object
+}
+
+// inScript reports whether a path leads into user data, a command or the like.
+func inScript(kind *engine.Kind, path string) bool {
+	return slices.ContainsFunc(fieldpath.Split(path), func(step fieldpath.Step) bool { return slices.Contains(kind.Scripts, step.Key) })
 }
 
 // orEmpty keeps a list from being null in JSON.

@@ -17,7 +17,7 @@ import (
 
 // question is how the commands differ.
 type question struct {
-	plan bool
+	plan, verify bool
 	// stored gives results to the objects that only the state has.
 	stored bool
 	target *Target
@@ -39,7 +39,7 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 	if err != nil {
 		return nil, err
 	}
-	s.run.Planning = asked.plan
+	s.run.Planning, s.run.Verifying = asked.plan, asked.verify
 	if err := s.takeIn(asked); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 			return nil, err
 		}
 	}
-	if asked.plan {
+	if asked.plan || s.run.Focus != nil && s.run.Focus.Kind.Explained {
 		s.compareSpecs()
 	}
 	for _, e := range engines {

@@ -122,6 +122,13 @@ func (s *simulation) find(target Target) (*engine.Object, error) {
 		}
 		named = inNamespace
 	}
+	for _, e := range engines {
+		if len(named) == 0 && e.Locate != nil {
+			if object := e.Locate(s.run, kind, target.Name); object != nil {
+				return object, nil
+			}
+		}
+	}
 	switch {
 	case len(named) == 1:
 		return named[0], nil

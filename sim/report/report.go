@@ -6,7 +6,7 @@ import "time"
 // Format is the version of the JSON form. Within one version, keys are only ever added.
 const Format = 1
 
-// Report is the answer to one simulate, plan or why.
+// Report is the answer to one simulate, plan, why or verify.
 type Report struct {
 	Format int `json:"format"`
 	// Engines are the versions of the upstream code that was run.
@@ -21,6 +21,9 @@ type Report struct {
 	Unchecked []Unchecked `json:"unchecked"`
 	// Changes is nil unless the report is a plan.
 	Changes []Change `json:"changes,omitzero"`
+	// Differences and Verification are nil unless the report is that of verify.
+	Differences  []Difference  `json:"differences,omitzero"`
+	Verification *Verification `json:"verification,omitzero"`
 }
 
 // Verdict is what the real controller would say of an object, even where it is too trusting.
@@ -79,6 +82,8 @@ type Rejection struct {
 	Field   string `json:"field"`
 	Message string `json:"message"`
 	Source  string `json:"source"`
+	// Private means that Field holds user data or the like, which Message may quote.
+	Private bool `json:"-"`
 }
 
 // Severity ranks a finding. Error means that something certainly fails.
@@ -101,6 +106,8 @@ type Finding struct {
 	Source   string   `json:"source"`
 	// Condition is the condition whose failure this explains, if any.
 	Condition string `json:"condition,omitzero"`
+	// Private means that Field holds user data or the like, which Message may quote.
+	Private bool `json:"-"`
 }
 
 // Unchecked is something that could not be established.

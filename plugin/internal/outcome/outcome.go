@@ -82,6 +82,10 @@ func (p Policy) Check(rep *report.Report) error {
 		undecided = undecided || len(change.Undecided) > 0 && p.FailOn.Verdict(report.Unknown)
 		changed = changed || change.Action != report.None
 	}
+	if rep.Verification != nil {
+		failed = failed || len(rep.Differences) > 0
+		undecided = undecided || len(rep.Verification.Unverified) > 0 && p.FailOn.Verdict(report.Unknown)
+	}
 	switch {
 	case failed || p.MaxReplaced != nil && replaced > *p.MaxReplaced:
 		return Failed

@@ -9,7 +9,10 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-const rootCondition = "Ready"
+const (
+	rootCondition    = "Ready"
+	driftedCondition = "Drifted"
+)
 
 type condition struct {
 	kind, status, reason, message string
@@ -32,7 +35,7 @@ func conditionsOf(result report.Result) []condition {
 
 // good is what a condition says when nothing is wrong.
 func (c condition) good() bool {
-	if c.kind == "Paused" || c.kind == "Drifted" {
+	if c.kind == "Paused" || c.kind == driftedCondition {
 		return c.status == "False"
 	}
 	return c.status == "True"

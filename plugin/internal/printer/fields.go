@@ -46,6 +46,8 @@ func fieldLines(field report.Field) []diffLine {
 		line.mark = "-"
 	}
 	switch {
+	case field.Before == any(hidden{}) || field.After == any(hidden{}):
+		line.text = path + ": (not shown)"
 	case strings.Contains(before+after, "\n"):
 		line.text = path + ":"
 		return append([]diffLine{line}, textDiff(before, after)...)

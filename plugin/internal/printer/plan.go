@@ -12,11 +12,21 @@ const mostNodes = 8
 
 func (p *page) plan(rep *report.Report, options Options) {
 	results := resultsByRef(rep)
+	var bare []report.Change
 	for _, change := range rep.Changes {
-		if !quiet(change) || p.verbose {
+		result := results[change.Ref()]
+		switch {
+		case quiet(change) && !p.verbose:
+		case len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes)+len(result.Actions) == 0:
+			bare = append(bare, change)
+		default:
 			p.blank()
-			p.change(change, results[change.Ref()])
+			p.change(change, result)
 		}
+	}
+	p.blank()
+	for _, change := range bare {
+		p.change(change, results[change.Ref()])
 	}
 	for _, result := range rep.Results {
 		if !healthy(result) || p.verbose && len(result.Findings)+len(particular(result.Unchecked)) > 0 {
@@ -96,12 +106,16 @@ func (p *page) nodes(change report.Change) {
 		rows = append(rows, []span{andMore(more)})
 	}
 	p.table(4, rows)
-	for _, group := range groupUndecided(change.Undecided) {
+	p.undecided(2, "undecided: ", change.Undecided)
+}
+
+func (p *page) undecided(indent int, label string, entries []report.Undecided) {
+	for _, group := range groupUndecided(entries) {
 		names, more := shorten(p, group.names, 3)
 		if more > 0 {
 			names = append(slices.Clone(names), fmt.Sprintf("%d more", more))
 		}
-		p.paragraph(2, yellow.of("undecided: "), text("%s: %s", strings.Join(names, ", "), group.why))
+		p.paragraph(indent, yellow.of("%s", label), text("%s: %s", strings.Join(names, ", "), group.why))
 	}
 }
 
@@ -113,7 +127,7 @@ func replacementRemark(replaced report.Replacement) string {
 	if replaced.BlockedBy != "" {
 		parts = append(parts, "blocked by "+replaced.BlockedBy)
 	}
-	if replaced.Detail != "" && (replaced.Already || len(replaced.Fields) == 0) {
+	if replaced.Detail != "" && len(replaced.Fields) == 0 {
 		parts = append(parts, replaced.Detail)
 	}
 	return strings.Join(parts, "; ")

@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -24,6 +25,7 @@ const (
 	Results View = iota
 	Plan
 	Why
+	Verify
 )
 
 // Options say how to print a report.
@@ -34,6 +36,8 @@ type Options struct {
 	Verbose bool
 	// MaxReplaced is the plan's limit on replaced nodes, or nil.
 	MaxReplaced *int
+	// FailOn says which results are failures, for the formats that tell.
+	FailOn outcome.FailOn
 }
 
 // Format is the value of -o for a report.
@@ -41,15 +45,21 @@ type Format string
 
 // The formats.
 const (
-	Text Format = "text"
-	JSON Format = "json"
-	YAML Format = "yaml"
+	Text     Format = "text"
+	JSON     Format = "json"
+	YAML     Format = "yaml"
+	Markdown Format = "markdown"
+	SARIF    Format = "sarif"
+	JUnit    Format = "junit"
 )
 
 var reportWriters = map[Format]func(io.Writer, *report.Report, Options) error{
-	Text: writeText,
-	JSON: func(w io.Writer, rep *report.Report, _ Options) error { return Data(w, rep, JSON) },
-	YAML: func(w io.Writer, rep *report.Report, _ Options) error { return Data(w, rep, YAML) },
+	Text:     writeText,
+	Markdown: writeMarkdown,
+	SARIF:    writeSARIF,
+	JUnit:    writeJUnit,
+	JSON:     func(w io.Writer, rep *report.Report, _ Options) error { return Data(w, rep, JSON) },
+	YAML:     func(w io.Writer, rep *report.Report, _ Options) error { return Data(w, rep, YAML) },
 }
 
 // Formats lists the formats of a report.

@@ -44,14 +44,26 @@ func (p *page) result(result report.Result) {
 	p.problems(result)
 }
 
-func (p *page) heading(result report.Result) {
-	look := verdictLooks[result.Verdict]
-	if result.Verdict == report.Ready && slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
-		look = verdictLooks[report.NotReady]
-		look.words = "ready, but will not work"
-	} else if result.Verdict == report.Ready && !healthy(result) {
-		look.mark, look.words, look.style = "!", "ready, with warnings", yellow
+// lookOf tempers the verdict with the findings: a green mark on something that will not work would mislead.
+func lookOf(result report.Result) look {
+	switch {
+	case result.Verdict != report.Ready || healthy(result):
+		return verdictLooks[result.Verdict]
+	case hasError(result):
+		return look{"✗", "ready, but will not work", red}
+	case slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Condition == driftedCondition }):
+		return look{"!", "drifted", yellow}
+	default:
+		return look{"!", "ready, with warnings", yellow}
 	}
+}
+
+func hasError(result report.Result) bool {
+	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error })
+}
+
+func (p *page) heading(result report.Result) {
+	look := lookOf(result)
 	p.line(0, look.style.of("%s ", look.mark), bold.of("%s", result.Ref()), look.style.of(" is %s", look.words), faint.of("  %s", result.Source))
 }
 

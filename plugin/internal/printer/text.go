@@ -1,15 +1,22 @@
 package printer
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// Above this many results, the healthy ones shrink to a line.
-const fewResults = 3
+const (
+	// Above this many results, the healthy ones shrink to a line.
+	fewResults  = 3
+	oldSnapshot = 24 * time.Hour
+)
 
 func writeText(w io.Writer, rep *report.Report, options Options) error {
 	p := newPage(w, options.Verbose)
@@ -18,7 +25,9 @@ func writeText(w io.Writer, rep *report.Report, options Options) error {
 		for _, result := range rep.Results {
 			p.why(result)
 		}
-		p.unchecked(2, rep.Unchecked)
+		p.caveats(rep)
+	case Verify:
+		p.verification(rep)
 	case Plan:
 		p.plan(rep, options)
 	default:
@@ -87,9 +96,7 @@ func (p *page) footer(rep *report.Report) {
 		}
 		p.paragraph(0, faint.of("Skipped: "), faint.of("%s", strings.Join(names, ", ")))
 	}
-	for _, entry := range rep.Unchecked {
-		p.paragraph(0, faint.of("Not checked: "), faint.of("%s: %s", entry.What, entry.Why))
-	}
+	p.caveats(rep)
 	var never []string
 	for _, result := range rep.Results {
 		for _, entry := range result.Unchecked {
@@ -101,6 +108,29 @@ func (p *page) footer(rep *report.Report) {
 	if len(never) > 0 {
 		p.paragraph(0, faint.of("No preview can check: "), faint.of("%s.", strings.Join(never, "; ")))
 	}
+}
+
+// caveats are what limits the whole report.
+func (p *page) caveats(rep *report.Report) {
+	for _, entry := range rep.Unchecked {
+		p.paragraph(0, faint.of("Not checked: "), faint.of("%s: %s", entry.What, entry.Why))
+	}
+	if rep.CapturedAt == "" {
+		return
+	}
+	look := faint
+	if rep.Age > oldSnapshot {
+		look = yellow
+	}
+	p.paragraph(0, span{}, look.of("%s", ageSentence(rep)))
+}
+
+func ageSentence(rep *report.Report) string {
+	sentence := fmt.Sprintf("The snapshot was captured at %s, %s ago.", rep.CapturedAt, duration.HumanDuration(max(rep.Age, 0)))
+	if rep.Age > oldSnapshot {
+		sentence += " That is old: AWS and the cluster may have changed since."
+	}
+	return sentence
 }
 
 func summary(rep *report.Report) string {
@@ -122,7 +152,7 @@ func tally(results []report.Result) string {
 	var states, findings []string
 	for _, verdict := range []report.Verdict{report.Ready, report.NotReady, report.Rejected, report.Unknown} {
 		if n := verdicts[verdict]; n > 0 {
-			states = append(states, text("%d %s", n, verdictLooks[verdict].words).text)
+			states = append(states, fmt.Sprintf("%d %s", n, verdictLooks[verdict].words))
 		}
 	}
 	for _, severity := range []report.Severity{report.Error, report.Warning, report.Note} {

@@ -2,6 +2,7 @@ package printer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -30,7 +31,7 @@ func (p *page) why(result report.Result) {
 		result.Findings = slices.DeleteFunc(slices.Clone(result.Findings), explains(c))
 	}
 	p.problems(result)
-	if result.Verdict == report.Ready && !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
+	if result.Verdict == report.Ready && !hasError(result) {
 		p.reasons(result.Selections)
 		p.tables(result.Tables)
 		p.actions(result.Actions)
@@ -51,7 +52,7 @@ func (p *page) reasons(selections []report.Selection) {
 
 func (p *page) choices(mark span, choices []report.Choice) {
 	for i, choice := range choices {
-		p.line(4, mark, text("%s  %s", choice.ID, choice.Name), faint.of("  %s", choice.Detail))
+		p.line(4, mark, text("%s", strings.TrimSpace(choice.ID+"  "+choice.Name)), faint.of("  %s", choice.Detail))
 		// Neighbours with one reason share it.
 		if choice.Why != "" && (i == len(choices)-1 || choices[i+1].Why != choice.Why) {
 			p.paragraph(8, span{}, text("%s", choice.Why))

@@ -16,6 +16,9 @@ const (
 	ClusterAPIController = "capi-controller-manager"
 )
 
+// VersionOf starts the entry that says that a controller runs another version than the linked one.
+const VersionOf = "the version of "
+
 func controllerOf(deployment *unstructured.Unstructured) string {
 	switch name := deployment.GetName(); {
 	case name == KarpenterController, name == CAPAController, name == ClusterAPIController:
@@ -49,7 +52,7 @@ func (r *Run) Controller(name, linked string) (*corev1.Container, error) {
 			}
 		}
 		if running := imageTag(main.Image); running != "" && strings.TrimPrefix(running, "v") != strings.TrimPrefix(linked, "v") {
-			r.Unchecked("the version of "+name, fmt.Sprintf("the cluster runs %s, and this preview ran the code of %s", running, linked))
+			r.Unchecked(VersionOf+name, fmt.Sprintf("the cluster runs %s, and this preview ran the code of %s", running, linked))
 		}
 		return main, nil
 	}

@@ -22,6 +22,8 @@ type Engine struct {
 	FeatureGates []string
 	// Unserved refuses a kind that no engine knows, but that belongs to this one's API groups.
 	Unserved func(gvk schema.GroupVersionKind) (rejection report.Rejection, refused bool)
+	// Locate finds what stands for an object that why asks about and the state lacks, as a NodeClaim does for its Node.
+	Locate func(run *Run, kind *Kind, name string) *Object
 	// Simulate fills in the results of the run's subjects and, if the run is a plan, what their changes replace.
 	Simulate func(ctx context.Context, run *Run) error
 }

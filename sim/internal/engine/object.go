@@ -32,6 +32,9 @@ type Object struct {
 	// Change is the object's entry in a plan. The frame fills in the identity, the spec's Fields and Action before
 	// the engines run, and adds the status afterwards. An object with no manifest is listed if something happens to it.
 	Change report.Change
+	// Compared is for an object of a kind that is not simulated, but that an engine has held against its prediction
+	// while verifying. Change.Fields are then the differences, and Change.Undecided says why there is no answer.
+	Compared bool
 	// Memo is for an engine to pass what it worked out on to its kinds' Render.
 	Memo any
 }

@@ -24,6 +24,8 @@ type Run struct {
 	FeatureGates      map[string]bool
 	// Planning means that changes are reported.
 	Planning bool
+	// Verifying means that a plan is made to test the simulator, so a stored status may not stand in for missing facts.
+	Verifying bool
 	// Focus is the object that why or render asks about, unless that is yet to be generated.
 	Focus *Object
 	// Covered holds the kinds of which the state has every object, so that one that is not there is known to be absent.

@@ -27,6 +27,7 @@ var Engine = &engine.Engine{
 	Rules:        slices.Concat(findings.Rules(), []*report.Rule{poolHasNoClass}, drift.Rules),
 	FeatureGates: controller.FeatureGates,
 	Unserved:     unserved,
+	Locate:       drift.ClaimOfNode,
 	Simulate:     simulate,
 }
 

@@ -121,7 +121,7 @@ func (c *Class) lackFacts(condition string) {
 
 func (c *Class) standIn(condition string) *status.Condition {
 	upgraded := condition == v1.ConditionTypeAMIsReady && c.Alias() != nil && c.Cluster.Run.KubernetesVersion != ""
-	if c.SelectorEdited(condition) || upgraded {
+	if c.SelectorEdited(condition) || upgraded || c.Cluster.Run.Verifying {
 		return nil
 	}
 	stored := c.Stored.StatusConditions(status.WithObservedOnly()).Get(condition)

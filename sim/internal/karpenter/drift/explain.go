@@ -55,6 +55,16 @@ func Explain(ctx context.Context, cluster *controller.Cluster, pools map[string]
 	return nil
 }
 
+// ClaimOfNode lets why take a node's name when the state has only the NodeClaims.
+func ClaimOfNode(run *engine.Run, kind *engine.Kind, name string) *engine.Object {
+	for _, claim := range run.List(controller.ClaimKind) {
+		if kind == controller.NodeKind && name != "" && fieldpath.Get(claim.Current.Object, "status.nodeName") == name {
+			return claim
+		}
+	}
+	return nil
+}
+
 func undecided(focus *engine.Object, why string) {
 	focus.Result.Verdict = report.Unknown
 	focus.Unchecked("whether it is drifted", why)
@@ -83,6 +93,9 @@ func (f *family) explain(ctx context.Context, focus *engine.Object, c *claim) er
 		return err
 	}
 	message := fmt.Sprintf("%s: %s", reason, c.replacement.Detail)
+	if len(c.replacement.Fields) > 0 {
+		message += ". The cause is the edit of " + engine.Listed(c.replacement.Fields)
+	}
 	if blocker, err := pace.blocker(c); err != nil {
 		return err
 	} else if blocker != "" {

@@ -54,6 +54,14 @@ func (c *claim) is(condition string) bool {
 	return c.StatusConditions(status.WithObservedOnly()).IsTrue(condition)
 }
 
+// storedReason is that of the claim's own Drifted condition, or "".
+func (c *claim) storedReason() string {
+	if drifted := c.StatusConditions(status.WithObservedOnly()).Get(karpv1.ConditionTypeDrifted); drifted.IsTrue() {
+		return drifted.Reason
+	}
+	return ""
+}
+
 // checked reports whether Karpenter looks at the claim for drift at all.
 func (c *claim) checked() bool {
 	return c.is(karpv1.ConditionTypeLaunched) && c.DeletionTimestamp.IsZero()
@@ -226,15 +234,13 @@ func (p *poolJudge) certain(ctx context.Context, c *claim, reason string) bool {
 
 // standingReason is the claim's stored reason, if the edit cannot have undone it. A check that fails leaves the condition as it is.
 func (p *poolJudge) standingReason(c *claim) string {
-	drifted := c.StatusConditions(status.WithObservedOnly()).Get(karpv1.ConditionTypeDrifted)
-	if !drifted.IsTrue() {
+	stored := c.storedReason()
+	from, bySelector := selectors[stored]
+	stands := bySelector && (p.class == nil || !p.class.SelectorEdited(from.condition)) || stored == typeNotFound || stored == classDrift && p.object == nil
+	if !stands || p.cluster.Run.Verifying {
 		return ""
 	}
-	if from, ok := selectors[drifted.Reason]; ok && (p.class == nil || !p.class.SelectorEdited(from.condition)) || drifted.Reason == typeNotFound ||
-		drifted.Reason == classDrift && p.object == nil {
-		return drifted.Reason
-	}
-	return ""
+	return stored
 }
 
 // reasonAsStored is the reason that holds with the stored specs and the stored status, or "".

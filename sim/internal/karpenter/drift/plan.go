@@ -78,6 +78,9 @@ func (f *family) record(ctx context.Context, pace *pacer) error {
 		pool.Object.Change.Nodes += len(claims)
 		var holders []*engine.Object
 		for _, c := range claims {
+			if f.cluster.Run.Verifying && c.checked() {
+				compare(c)
+			}
 			holder := f.holderOf(pool, c)
 			switch {
 			case c.replacement.Reason != "":
@@ -104,6 +107,22 @@ func (f *family) record(ctx context.Context, pace *pacer) error {
 		markReplacing(f.object, slices.Concat(f.hashCauses, f.replacingSelectors(ctx)))
 	}
 	return nil
+}
+
+// compare holds the predicted drift against the claim's own condition.
+func compare(c *claim) {
+	field := report.Field{Path: "status.conditions." + karpv1.ConditionTypeDrifted}
+	if stored := c.storedReason(); stored != "" {
+		field.Before = stored
+	}
+	if c.replacement.Reason != "" {
+		field.After = c.replacement.Reason
+	}
+	if c.object.Compared = true; c.undecided != "" {
+		c.object.Change.Undecided = []report.Undecided{{Name: c.Name, Why: c.undecided}}
+	} else if field.Before != field.After {
+		c.object.Change.Fields = []report.Field{field}
+	}
 }
 
 func (f *family) holderOf(pool *controller.Pool, c *claim) *engine.Object {

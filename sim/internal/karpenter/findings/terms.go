@@ -83,7 +83,7 @@ func spellWithValue[T any](term controller.Term[T]) string {
 
 // narrowedAdvice is needed because an export that --filters narrowed looks whole.
 func narrowedAdvice(key string, files []string) string {
-	return fmt.Sprintf(" If %s holds only some, add `Partial: [%s]` to an account file.", engine.Listed(files), key)
+	return fmt.Sprintf(" If an export was narrowed (%s), say so with `Partial: [%s]`.", engine.Listed(files), key)
 }
 
 func (c *checker) parameterMiss(name string) string {

@@ -1,0 +1,63 @@
+package printer
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// writeJUnit makes a test of each object. It fails where the exit code would be 2, and is an error where that would be 3.
+func writeJUnit(w io.Writer, rep *report.Report, options Options) error {
+	suite := junit.Testsuite{Name: "kubectl nodeclass", Time: "0"}
+	replaced := 0
+	for _, object := range problemsByObject(rep) {
+		suite.AddTestcase(testcase(object, options))
+		replaced += object.replaced
+	}
+	if limit := options.MaxReplaced; limit != nil {
+		test := junit.Testcase{Classname: "plan", Name: fmt.Sprintf("at most %s replaced", count(*limit, "node"))}
+		if replaced > *limit {
+			test.Failure = &junit.Result{Type: replacesRule.ID, Message: nodesSummary(replaced, 0, false, limit)}
+		}
+		suite.AddTestcase(test)
+	}
+	var suites junit.Testsuites
+	suites.AddSuite(suite)
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	return suites.WriteXML(w)
+}
+
+func testcase(object *objectProblems, options Options) junit.Testcase {
+	test := junit.Testcase{Classname: xmlText(object.kind), Name: xmlText(object.ref)}
+	var lines []string
+	for _, p := range object.problems {
+		line := xmlText(strings.TrimPrefix(fmt.Sprintf("%s: %s [%s] %s", p.source, p.severity, p.rule, p), ": "))
+		lines = append(lines, line)
+		outcome := &junit.Result{Type: p.rule, Message: xmlText(p.String())}
+		isFinding := p.verdict == "" && p.rule != replacesRule.ID
+		switch {
+		case test.Failure != nil:
+		case p.verdict == report.Unknown && options.FailOn.Verdict(p.verdict):
+			test.Error = outcome
+		case p.rule == differsRule.ID || isFinding && options.FailOn.Severity(p.severity),
+			p.severity == report.Error && object.verdict != report.Unknown && options.FailOn.Verdict(object.verdict):
+			test.Failure, test.Error = outcome, nil
+		}
+	}
+	if len(lines) > 0 {
+		test.SystemOut = &junit.Output{Data: strings.Join(lines, "\n")}
+	}
+	return test
+}
+
+// xmlText also drops the two code points that XML forbids and that encoding/xml lets through in CDATA.
+func xmlText(text string) string {
+	return strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(report.Printable(text))
+}

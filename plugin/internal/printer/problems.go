@@ -1,0 +1,160 @@
+package printer
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// problem is one thing to tell in a format that gets published: Markdown, SARIF or JUnit. It holds no user data.
+type problem struct {
+	rule          string
+	severity      report.Severity
+	field, source string
+	message, fix  string
+	// verdict is set for a problem that is the verdict itself, and no finding.
+	verdict report.Verdict
+}
+
+// The rules that only those formats have, for what is not a finding.
+var (
+	rejectedRule  = report.Rule{ID: "rejected", Severity: report.Error, Summary: "The API server or a webhook would refuse the object"}
+	verdictRule   = report.Rule{ID: "verdict-not-ready", Severity: report.Error, Summary: "The controller would not make the object ready"}
+	unknownRule   = report.Rule{ID: "verdict-unknown", Severity: report.Warning, Summary: "Facts are missing to preview the object"}
+	replacesRule  = report.Rule{ID: "replaces-nodes", Severity: report.Warning, Summary: "Nodes get replaced"}
+	undecidedRule = report.Rule{ID: "replacement-undecided", Severity: report.Warning, Summary: "It cannot be said whether nodes get replaced"}
+	differsRule   = report.Rule{ID: "status-differs", Severity: report.Error, Summary: "The stored status differs from the predicted one"}
+)
+
+var quoted = regexp.MustCompile(`"(?:\\.|[^"\\])*"`)
+
+// withoutQuotes drops what a message about user data quotes from it.
+func withoutQuotes(message string, private bool) string {
+	if !private {
+		return message
+	}
+	return quoted.ReplaceAllString(message, `"…"`)
+}
+
+func problemsOf(result report.Result) []problem {
+	var problems []problem
+	for _, r := range result.Rejections {
+		problems = append(problems, problem{rule: rejectedRule.ID, severity: report.Error, field: r.Field, source: r.Source,
+			message: withoutQuotes(r.Message, r.Private), verdict: report.Rejected})
+	}
+	for _, f := range result.Findings {
+		problems = append(problems, problem{rule: f.Rule, severity: f.Severity, field: f.Field, source: f.Source,
+			message: withoutQuotes(f.Message, f.Private), fix: withoutQuotes(f.Fix, f.Private)})
+	}
+	verdict := problem{source: result.Source, verdict: result.Verdict}
+	var causes []string
+	switch {
+	case result.Verdict == report.NotReady && !hasError(result):
+		verdict.rule, verdict.severity = verdictRule.ID, verdictRule.Severity
+		for _, c := range slices.DeleteFunc(conditionsOf(result), condition.good) {
+			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.kind, c.status, c.reason))
+		}
+		verdict.message = strings.TrimSuffix("not ready: "+strings.Join(causes, ", "), ": ")
+	case result.Verdict == report.Unknown:
+		verdict.rule, verdict.severity = unknownRule.ID, unknownRule.Severity
+		for _, entry := range particular(result.Unchecked) {
+			causes = append(causes, entry.What+": "+entry.Why)
+		}
+		verdict.message = "not checked: " + strings.Join(causes, "; ")
+	default:
+		return problems
+	}
+	return append(problems, verdict)
+}
+
+// changeProblems point at each line that replaces nodes, or else at the object.
+func changeProblems(change report.Change, source string) []problem {
+	var problems []problem
+	message := strings.Join(consequences(change), " ")
+	for _, field := range change.Fields {
+		if field.Replaces {
+			problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, field: field.Path, source: field.Source, message: message})
+		}
+	}
+	if len(problems) == 0 && len(change.Replaced) > 0 {
+		problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, source: source, message: message})
+	}
+	for _, group := range groupUndecided(change.Undecided) {
+		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
+			message: fmt.Sprintf("%s undecided: %s", count(len(group.names), "node"), group.why)})
+	}
+	return problems
+}
+
+func differenceProblem(d report.Difference) problem {
+	return problem{rule: differsRule.ID, severity: differsRule.Severity, field: d.Path, source: d.Source, message: fmt.Sprintf(
+		"stored %s, predicted %s. Likely cause: %s", spell(d.Stored, true), spell(d.Predicted, true), d.Cause)}
+}
+
+func (p problem) String() string {
+	return strings.TrimSpace(strings.TrimPrefix(p.field+": ", ": ") + strings.TrimSuffix(p.message, ".") + ". " + p.fix)
+}
+
+// publishedChange says of user data only that it changed.
+func publishedChange(change report.Change) report.Change {
+	change.Fields = slices.Clone(change.Fields)
+	for i := range change.Fields {
+		if field := &change.Fields[i]; field.Private {
+			if field.Before != nil {
+				field.Before = hidden{}
+			}
+			if field.After != nil {
+				field.After = hidden{}
+			}
+		}
+	}
+	return change
+}
+
+// hidden stands for a value that is not shown.
+type hidden struct{}
+
+// objectProblems is all that a report says of one object.
+type objectProblems struct {
+	kind, ref string
+	verdict   report.Verdict
+	replaced  int
+	problems  []problem
+}
+
+// problemsByObject has an entry for each object with a result, a change or a difference.
+func problemsByObject(rep *report.Report) []*objectProblems {
+	var objects []*objectProblems
+	byRef, sources := map[string]*objectProblems{}, map[string]string{}
+	entry := func(kind, ref string) *objectProblems {
+		if byRef[ref] == nil {
+			byRef[ref] = &objectProblems{kind: kind, ref: ref}
+			objects = append(objects, byRef[ref])
+		}
+		return byRef[ref]
+	}
+	for _, result := range rep.Results {
+		object := entry(result.Kind, result.Ref())
+		object.verdict, object.problems, sources[object.ref] = result.Verdict, problemsOf(result), result.Source
+	}
+	for _, change := range rep.Changes {
+		object := entry(change.Kind, change.Ref())
+		object.replaced, object.problems = len(change.Replaced), append(object.problems, changeProblems(change, sources[object.ref])...)
+	}
+	for _, difference := range rep.Differences {
+		object := entry(difference.Kind, difference.Ref())
+		object.problems = append(object.problems, differenceProblem(difference))
+	}
+	if rep.Verification != nil {
+		for _, unverified := range rep.Verification.Unverified {
+			kind, _, _ := strings.Cut(unverified.Name, "/")
+			if object := entry(kind, unverified.Name); object.verdict != report.Unknown {
+				object.problems = append(object.problems, problem{rule: unknownRule.ID, severity: unknownRule.Severity, verdict: report.Unknown, message: "not verified: " + unverified.Why})
+			}
+		}
+	}
+	return objects
+}

@@ -1,0 +1,78 @@
+package printer
+
+import (
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+const homePage = "https://github.com/kubectl-nodeclass/kubectl-nodeclass"
+
+var (
+	fileAndLine = regexp.MustCompile(`^(.*):(\d+)$`)
+	// SARIF reads [text](target) in a message as a link, and {0} as an argument.
+	sarifText = strings.NewReplacer(`](`, `\](`, "{", "{{", "}", "}}")
+)
+
+func writeSARIF(w io.Writer, rep *report.Report, _ Options) error {
+	run := sarif.NewRunWithInformationURI("kubectl-nodeclass", homePage)
+	rules := append(sim.Rules(), rejectedRule, verdictRule, unknownRule, replacesRule, undecidedRule, differsRule)
+	for _, object := range problemsByObject(rep) {
+		for _, p := range object.problems {
+			describeRule(run, rules[slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == p.rule })])
+			result := sarif.NewResult().WithRuleID(p.rule).WithLevel(string(p.severity)).
+				WithMessage(sarif.NewMessage().WithText(sarifText.Replace(report.Printable(object.ref + ": " + p.String()))))
+			run.Results = append(run.Results, result.AddLocation(location(object.ref, p.source)))
+		}
+	}
+	log := sarif.NewReport()
+	log.AddRun(run)
+	return Data(w, log, JSON)
+}
+
+func describeRule(run *sarif.Run, rule report.Rule) {
+	driver := run.Tool.Driver
+	if slices.ContainsFunc(driver.Rules, func(described *sarif.ReportingDescriptor) bool { return *described.ID == rule.ID }) {
+		return
+	}
+	message := func(text string) *sarif.MultiformatMessageString {
+		return sarif.NewMultiformatMessageString().WithText(text)
+	}
+	driver.Rules = append(driver.Rules, sarif.NewReportingDescriptor().WithID(rule.ID).
+		WithShortDescription(message(rule.Summary)).
+		WithFullDescription(message(strings.TrimSpace(rule.Summary+". "+rule.When))).
+		WithHelp(message(strings.TrimSpace(rule.Summary+". "+rule.Fix))).
+		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity))))
+}
+
+// location keeps paths relative, since GitHub tracks an alert by its rule and path.
+func location(ref, source string) *sarif.Location {
+	place := sarif.NewLocation().AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(ref))
+	if source == "" {
+		return place
+	}
+	file, line := source, 1
+	if parts := fileAndLine.FindStringSubmatch(source); parts != nil {
+		file = parts[1]
+		line, _ = strconv.Atoi(parts[2])
+	}
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	uri := &url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
+	return place.WithPhysicalLocation(sarif.NewPhysicalLocation().
+		WithArtifactLocation(sarif.NewArtifactLocation().WithURI(uri.String())).
+		WithRegion(sarif.NewRegion().WithStartLine(line)))
+}

@@ -1,0 +1,63 @@
+package printer
+
+import (
+	"fmt"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+func (p *page) verification(rep *report.Report) {
+	for _, differences := range differencesByObject(rep) {
+		p.blank()
+		p.line(0, red.of("≠ "), bold.of("%s", differences[0].Ref()), faint.of("  - stored, + predicted"))
+		for _, line := range differenceLines(differences) {
+			p.line(4, diffStyles[line.mark].of("%s %s", line.mark, line.text))
+		}
+		p.paragraph(2, faint.of("likely cause: "), text("%s", differences[0].Cause))
+	}
+	p.blank()
+	p.undecided(0, "not verified: ", rep.Verification.Unverified)
+	p.blank()
+	var rows [][]span
+	for _, result := range rep.Results {
+		if look := lookOf(result); result.Verdict == report.NotReady || hasError(result) {
+			rows = append(rows, []span{look.style.of("%s %s", look.mark, result.Ref()), text("%s", look.words), faint.of("why says more")})
+		}
+	}
+	p.table(0, rows)
+	p.blank()
+	p.caveats(rep)
+	p.line(0, bold.of("%s", verifySummary(rep)))
+}
+
+// differencesByObject relies on an object's differences standing together.
+func differencesByObject(rep *report.Report) [][]report.Difference {
+	var groups [][]report.Difference
+	for i, difference := range rep.Differences {
+		if i == 0 || difference.Ref() != rep.Differences[i-1].Ref() {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], difference)
+	}
+	return groups
+}
+
+func differenceLines(differences []report.Difference) []diffLine {
+	var lines []diffLine
+	for _, d := range differences {
+		lines = append(lines, fieldLines(report.Field{Path: d.Path, Before: d.Stored, After: d.Predicted})...)
+	}
+	return lines
+}
+
+func verifySummary(rep *report.Report) string {
+	counts := rep.Verification
+	sentence := fmt.Sprintf("%d of %d %s", counts.Matching, counts.Compared, agree(counts.Matching, "matches", "match"))
+	if counts.Compared == 0 {
+		sentence = "Nothing could be compared"
+	}
+	if n := len(counts.Unverified); n > 0 {
+		sentence += fmt.Sprintf("; %d could not be verified", n)
+	}
+	return sentence + "."
+}
