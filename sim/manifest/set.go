@@ -30,7 +30,8 @@ func (o *Object) Set(pathAndValue string) error {
 	}
 	steps := fieldpath.Split(parts[1])
 	if at := slices.IndexFunc(steps, isTextMap); at >= 0 && len(steps) > at+2 {
-		return fmt.Errorf("a key with dots needs brackets: %s", fieldpath.Key(fieldpath.Join(steps[:at+1]), fieldpath.Join(steps[at+1:])))
+		parent := fieldpath.Join(steps[:at+1])
+		return fmt.Errorf("a key with dots needs brackets: %s", fieldpath.Key(parent, strings.TrimPrefix(parts[1], parent+".")))
 	}
 	_, wasText := fieldpath.Get(o.Object, parts[1]).(string)
 	value, err := readValue(parts[2], wasText || len(steps) > 1 && isTextMap(steps[len(steps)-2]))

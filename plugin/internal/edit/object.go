@@ -160,7 +160,7 @@ func (o *Object) try(ctx context.Context, plan *Plan, change *rebased) error {
 	case apierrors.IsConflict(err):
 		plan.save = func(context.Context) error { return ErrConflict }
 	case isDenied(err):
-		plan.Notes = append(plan.Notes, "the server did not try this edit, since you may not patch "+o.Name())
+		plan.Notes = append(plan.Notes, "the server did not try the edit, since you may not patch "+o.Name())
 		plan.save = func(context.Context) error { return err }
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
 		status, _ := errors.AsType[*apierrors.StatusError](err)

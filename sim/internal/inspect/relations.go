@@ -94,11 +94,16 @@ func (x *Index) descend(ref Ref, depth int) report.Relation {
 		relation.Health, relation.Summary = report.NotReady, "not found"
 	}
 	if depth > 0 {
+		var urgent, calm []report.Relation
 		for _, child := range x.graph().children[ref] {
-			relation.Children = append(relation.Children, x.descend(child, depth-1))
+			below := x.descend(child, depth-1)
+			if below.Health == report.NotReady || below.Found && driftOf(x.Get(child)) != "" {
+				urgent = append(urgent, below)
+			} else {
+				calm = append(calm, below)
+			}
 		}
-		rank := map[report.Verdict]int{report.NotReady: -2, report.Unknown: -1}
-		slices.SortStableFunc(relation.Children, func(a, b report.Relation) int { return rank[a.Health] - rank[b.Health] })
+		relation.Children = append(urgent, calm...)
 	}
 	return relation
 }
