@@ -34,7 +34,7 @@ func explainSyntax(file string, text []byte, parseErr error) error {
 	}
 	lines := bytes.Split(text, []byte("\n"))
 	to := min(linesRead(text), len(lines))
-	for line := max(from, to-2, 1); line <= to; line++ {
+	for line := max(from-1, to-2, 1); line <= to; line++ {
 		if advice := adviceFor(string(lines[line-1]), problem); advice != "" {
 			return &Error{File: file, Line: line, Message: advice}
 		}
