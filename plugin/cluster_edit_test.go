@@ -175,3 +175,17 @@ func TestClusterEditLeavesTheLastAppliedAnnotation(t *testing.T) {
 	require.Equal(t, 0, got.code, got.stderr)
 	assert.JSONEq(t, `{"`+lastApplied+`": "{}"}`, mustKubectl(t, "get", "ec2nodeclass", "batch", "-o", "jsonpath={.metadata.annotations}"))
 }
+
+func TestClusterNodesThatCannotBeReadAreNotCountedAsNone(t *testing.T) {
+	allowReading(t, useStoredCluster(t), "ec2nodeclasses, nodepools")
+	const unread = "nodeclaims.karpenter.sh could not be read"
+	edit := []string{"edit", "api", "--set", "spec.tags.team=maps", "--dry-run", "--fail-on=", "--max-replaced", "5"}
+
+	allowed, denied := run(t, edit...), run(t, append(edit, "--as", "reader")...)
+
+	assert.Equal(t, 0, allowed.code)
+	assert.NotContains(t, allowed.stdout, unread)
+	assert.Equal(t, 3, denied.code)
+	assert.Contains(t, denied.stdout, unread)
+	assert.Contains(t, run(t, "plan", "--as", "reader").stdout, unread)
+}

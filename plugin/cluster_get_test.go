@@ -38,7 +38,10 @@ func TestClusterEveryCommandAndKindThroughKubectl(t *testing.T) {
 
 func TestClusterGetPrintsKubectlsBytes(t *testing.T) {
 	useStoredCluster(t)
-	for _, line := range []string{"get ec2nodeclasses -o json", "get ec2nodeclass api -o yaml", "get awsmachines,microk8sconfigs -A -o name", "get awsmachines -o yaml"} {
+	for _, line := range []string{
+		"get ec2nodeclasses -o json", "get ec2nodeclass api -o yaml", "get awsmachines,microk8sconfigs -A -o name", "get awsmachines -o yaml",
+		"get ec2nodeclasses --sort-by=.metadata.labels.team -o custom-columns=N:metadata.name,S:{.status.subnets[*].id},T:.spec.tags",
+	} {
 		assert.Equal(t, mustKubectl(t, strings.Fields(line)...), run(t, strings.Fields(line)...).stdout, line)
 	}
 	assert.Equal(t, "No resources found in default namespace.\n", run(t, "get", "awsmachines").stderr)

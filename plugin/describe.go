@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -61,7 +60,7 @@ func describe(ctx context.Context, from *sources.Flags, selection *sources.Selec
 	var objects []*manifest.Object
 	for _, kind := range selection.Kinds() {
 		found, missing := selection.Objects(inventory, kind)
-		if listed, asked := input.Listed[kind.GroupKind]; asked && !listed {
+		if listed, asked := input.Listed[kind.GroupKind]; asked && !listed && len(selection.Kinds()) > 1 {
 			missing = fmt.Errorf("%s could not be read", kind.Resource())
 		}
 		objects, failure = append(objects, found...), errors.Join(failure, missing)
@@ -80,11 +79,6 @@ func describe(ctx context.Context, from *sources.Flags, selection *sources.Selec
 }
 
 func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources.Selection) (sim.Input, error) {
-	first := selection.Queries[0]
-	scope := sim.Scope{Manifests: []*manifest.Object{}}
-	if len(selection.Kinds()) == 1 && !slices.ContainsFunc(selection.Queries, func(q sim.Query) bool { return q.Namespace != "" && q.Namespace != selection.Namespace }) {
-		scope.Target = &sim.Target{Kind: first.Kind.Kind, Name: first.Name}
-	}
 	var events cluster.State
 	var group sync.WaitGroup
 	if client, err := clusterInUse(from); err != nil {
@@ -96,7 +90,7 @@ func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources
 		}
 		group.Go(func() { events, _ = client.Read(ctx, queries) }) // if the cluster cannot be used, the load says so
 	}
-	input, err := from.LoadFor(ctx, sources.State, scope)
+	input, err := from.LoadFor(ctx, sources.State, selection.Scope())
 	if group.Wait(); err != nil {
 		return input, err
 	}

@@ -39,7 +39,8 @@ it replaces, and ask before saving. If somebody else writes meanwhile, the edit 
 planned again. With -f it edits the file instead, and changes nothing in the cluster.
 
 Exit codes: 0 saved, unchanged or cancelled, 1 the command could not run, 2 the edit
-is refused, or --fail-on or --max-replaced held it back. --dry-run exits as plan does.`,
+is refused or held back by --fail-on or --max-replaced, 3 it is held back for missing
+facts. --dry-run exits as plan does.`,
 		Example: `  kubectl nodeclass edit ec2nodeclass/web
 
   # What would this do? It works offline too

@@ -6,9 +6,12 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 func newPlanCommand(streams genericiooptions.IOStreams) *cobra.Command {
@@ -59,7 +62,11 @@ than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something
 		if err != nil {
 			return err
 		}
-		return reporting.finish(streams.Out, rep)
+		uncounted := cluster.NoteUnreadNodes(input, rep) && reporting.policy.FailOn.Verdict(report.Unknown)
+		if err = reporting.finish(streams.Out, rep); uncounted && (err == nil || errors.Is(err, outcome.Changed)) {
+			return outcome.Undecided
+		}
+		return err
 	}
 	return command
 }

@@ -78,6 +78,11 @@ func UsingKinds() []Kind {
 	return knownKinds(inspect.UsingKinds)
 }
 
+// NodeKinds returns the kinds whose objects a plan counts as nodes.
+func NodeKinds() []Kind {
+	return knownKinds(inspect.NodeKinds)
+}
+
 func knownKinds(groupKinds []schema.GroupKind) []Kind {
 	var kinds []Kind
 	for _, groupKind := range groupKinds {

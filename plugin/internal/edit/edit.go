@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -53,6 +54,8 @@ type Plan struct {
 	Overlaps []string
 	// Notes are warnings, and changes that the report does not list.
 	Notes []string
+	// NodesUnread means that the report cannot count the nodes that get replaced.
+	NodesUnread bool
 
 	save func(ctx context.Context) error
 }
@@ -73,6 +76,7 @@ func (p *Plan) simulate(ctx context.Context, input sim.Input) (err error) {
 	if p.Report, err = sim.Plan(ctx, input); err != nil {
 		return err
 	}
+	p.NodesUnread = cluster.NoteUnreadNodes(input, p.Report) || p.NodesUnread
 	for _, result := range p.Report.Results {
 		for _, rejection := range result.Rejections {
 			p.Problems = append(p.Problems, fmt.Sprintf("%s: %s: %s", rejection.Source, rejection.Field, rejection.Message))

@@ -96,7 +96,7 @@ func (f *File) plan(ctx context.Context, text []byte, load func([]*manifest.Obje
 	plan := &Plan{}
 	if input.Manifests = objects; len(input.State)+len(input.Listed) == 0 {
 		plan.Notes = append(plan.Notes, "with no cluster and no --state, the plan is against the file as it was, and counts no nodes")
-		input.State = f.soundBefore(ctx, input)
+		input.State, plan.NodesUnread = f.soundBefore(ctx, input), true
 	}
 	return plan, plan.simulate(ctx, input)
 }

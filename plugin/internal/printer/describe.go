@@ -153,7 +153,11 @@ func (p *page) relations(prefix string, relations []report.Relation, roots bool)
 func (p *page) events(d report.Description) {
 	p.section("Events", 1)
 	if len(d.Events) == 0 {
-		p.line(2, faint.of("%s", map[bool]string{true: "none", false: "not read"}[d.EventsKnown]))
+		if d.EventsKnown {
+			p.line(2, faint.of("none"))
+		} else {
+			p.line(2, faint.of("not read"))
+		}
 		return
 	}
 	recent := d.Events
@@ -179,7 +183,7 @@ func (p *page) events(d report.Description) {
 func (p *page) simulated(d Described) {
 	result := *d.Result
 	p.section("Findings", 1)
-	if d.Health != "" && result.Verdict != d.Health && result.Verdict != report.Unknown {
+	if len(d.Conditions) > 0 && d.Health != "" && result.Verdict != d.Health && result.Verdict != report.Unknown {
 		p.paragraph(2, span{}, yellow.of("With today's facts the controller would find it %s.", verdictLooks[result.Verdict].words))
 	} else if len(result.Findings) == 0 {
 		p.line(2, faint.of("none"))

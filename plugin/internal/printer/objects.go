@@ -5,64 +5,27 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/cli-runtime/pkg/printers"
-	"k8s.io/kubectl/pkg/cmd/get"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// ObjectFlags are kubectl get's own flags for output.
-type ObjectFlags struct {
-	flags *get.PrintFlags
-}
-
-// AddObjectFlags gives a command -o, --sort-by, --no-headers and their like.
-func AddObjectFlags(command *cobra.Command) *ObjectFlags {
-	f := &ObjectFlags{get.NewGetPrintFlags()}
-	f.flags.AddFlags(command)
-	for name, usage := range map[string]string{
-		"output":                      "Output format: wide, json, yaml, name, jsonpath=…, custom-columns=… or go-template=…",
-		"sort-by":                     "Sort by a field, such as .metadata.creationTimestamp",
-		"no-headers":                  "Leave out a table's header",
-		"label-columns":               "Labels to show as columns",
-		"show-labels":                 "Show all labels in a last column",
-		"show-kind":                   "Put the kind before each name",
-		"show-managed-fields":         "Keep managedFields in JSON and YAML",
-		"template":                    "The template, or its file, for -o go-template or go-template-file",
-		"allow-missing-template-keys": "Take a field that a template misses as empty",
-	} {
-		command.Flags().Lookup(name).Usage = usage
-	}
-	return f
-}
-
 // Objects prints stored objects as kubectl get does.
 type Objects struct {
 	// WithNamespace and WithKind add to the names in a table.
 	WithNamespace, WithKind bool
 
-	flags *get.PrintFlags
+	flags *ObjectFlags
 	out   io.Writer
 	// data is nil for a table.
 	data  printers.ResourcePrinter
 	table *table
-}
-
-// Printer checks the flags.
-func (f *ObjectFlags) Printer(out io.Writer) (*Objects, error) {
-	o := &Objects{flags: f.flags, out: out}
-	chosen, err := f.flags.ToPrinter()
-	if _, isTable := chosen.(*printers.HumanReadablePrinter); !isTable {
-		o.data = chosen
-	}
-	return o, err
 }
 
 // IsTable reports whether the output has the kinds' own columns.
@@ -78,9 +41,9 @@ type Group struct {
 func (o *Objects) List(inventory *sim.Inventory, groups []Group, single bool) error {
 	list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""}}}
 	for i, group := range groups {
-		objects, err := o.sorted(group.Objects)
+		objects, err := sortedBy(group.Objects, o.flags.sortBy)
 		if err != nil {
-			return err
+			return fmt.Errorf("--sort-by: %w", err)
 		}
 		var rows []Change
 		for _, object := range objects {
@@ -88,7 +51,7 @@ func (o *Objects) List(inventory *sim.Inventory, groups []Group, single bool) er
 				rows = append(rows, Change{Object: object, Row: inventory.Row(object)})
 			}
 		}
-		if o.IsTable() && i > 0 && !*o.flags.NoHeaders {
+		if o.IsTable() && i > 0 && !o.flags.noHeaders {
 			fmt.Fprintln(o.out)
 		}
 		if o.table = nil; o.IsTable() {
@@ -105,26 +68,6 @@ func (o *Objects) List(inventory *sim.Inventory, groups []Group, single bool) er
 	default:
 		return o.printData(list)
 	}
-}
-
-func (o *Objects) sorted(objects []*manifest.Object) ([]*manifest.Object, error) {
-	field := *o.flags.HumanReadableFlags.SortBy
-	if field == "" || len(objects) == 0 {
-		return objects, nil
-	}
-	contents := make([]runtime.Object, len(objects))
-	for i, object := range objects {
-		contents[i] = &object.Unstructured
-	}
-	order, err := get.SortObjects(unstructured.UnstructuredJSONScheme, contents, field)
-	if err != nil {
-		return nil, fmt.Errorf("--sort-by: %w", err)
-	}
-	sorted := make([]*manifest.Object, len(objects))
-	for i := range sorted {
-		sorted[i] = objects[order.OriginalPosition(i)]
-	}
-	return sorted, nil
 }
 
 // Change is an object with its row. Its Type is printed if it has one.

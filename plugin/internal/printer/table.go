@@ -28,12 +28,12 @@ type table struct {
 }
 
 func (o *Objects) newTable(kind sim.Kind) *table {
-	flags := o.flags.HumanReadableFlags
+	flags := o.flags
 	t := &table{
 		out: printers.GetNewTabWriter(o.out),
 		printer: printers.NewTablePrinter(printers.PrintOptions{
-			Kind: kind.GroupKind, WithKind: o.WithKind || *flags.ShowKind, WithNamespace: o.WithNamespace && kind.Namespaced,
-			Wide: *o.flags.OutputFormat == "wide", NoHeaders: *o.flags.NoHeaders, ShowLabels: *flags.ShowLabels, ColumnLabels: *flags.ColumnLabels,
+			Kind: kind.GroupKind, WithKind: o.WithKind || flags.showKind, WithNamespace: o.WithNamespace && kind.Namespaced,
+			Wide: flags.wide(), NoHeaders: flags.noHeaders, ShowLabels: flags.showLabels, ColumnLabels: flags.labelColumns,
 		}),
 		columns: []metav1.TableColumnDefinition{{Name: "NAME", Type: "string", Format: "name"}},
 	}
@@ -68,7 +68,7 @@ func (t *table) print(changes []Change) error {
 // Uses prints the objects that depend on something, and where each names it.
 func (o *Objects) Uses(uses []report.Use) error {
 	out := printers.GetNewTabWriter(o.out)
-	if !*o.flags.NoHeaders {
+	if !o.flags.noHeaders {
 		fmt.Fprintln(out, "NAMESPACE\tNAME\tFIELDS")
 	}
 	for _, use := range uses {

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,7 +101,7 @@ func (f *Flags) loadCluster(ctx context.Context, input *sim.Input, scope sim.Sco
 	if err != nil {
 		return err
 	}
-	scope.Manifests, scope.Namespace = input.Manifests, f.namespace
+	scope.Manifests, scope.Namespace = input.Manifests, cmp.Or(scope.Namespace, f.namespace)
 	if len(scope.Manifests) > 0 || scope.Target != nil {
 		scope.Namespace, input.Namespace = client.Namespace, client.Namespace
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
-const mostNames = 8
-
 // Selection is the stored objects that a command line asks for.
 type Selection struct {
 	Queries []sim.Query
@@ -131,6 +129,21 @@ func (s *Selection) WithColumns() []sim.Query {
 	return append(own, whole...)
 }
 
+// Scope is what a simulation of the objects needs.
+func (s *Selection) Scope() sim.Scope {
+	scope := sim.Scope{Manifests: []*manifest.Object{}}
+	if slices.ContainsFunc(s.Queries, func(query sim.Query) bool { return query.Kind.Namespaced && query.Namespace != s.Namespace }) {
+		return scope
+	}
+	if scope.Namespace = s.Namespace; len(s.Kinds()) == 1 {
+		scope.Target = &sim.Target{Kind: s.Queries[0].Kind.Kind}
+	}
+	if len(s.Queries) == 1 {
+		scope.Target.Name = s.Queries[0].Name
+	}
+	return scope
+}
+
 // Matches reports whether an object is one of those asked for.
 func (s *Selection) Matches(object *manifest.Object) bool {
 	return slices.ContainsFunc(s.Queries, func(query sim.Query) bool { return answers(object, query) }) && s.labels.Matches(labels.Set(object.GetLabels()))
@@ -150,51 +163,6 @@ func (s *Selection) Objects(inventory *sim.Inventory, kind sim.Kind) (objects []
 		}
 	}
 	return slices.DeleteFunc(all, func(object *manifest.Object) bool { return !s.Matches(object) }), missing
-}
-
-// Pick returns the one object of a kind with a name. An empty namespace or name stands for any.
-func Pick(objects []*manifest.Object, kind sim.Kind, namespace, name string) (*manifest.Object, error) {
-	query := sim.Query{Kind: kind, Name: name}
-	if kind.Namespaced {
-		query.Namespace = namespace
-	}
-	found := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return !answers(object, query) })
-	switch {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) == 0:
-		return nil, notFound(objects, query)
-	case name == "":
-		return nil, fmt.Errorf("name one %s of %s", kind.Kind, spellNames(found))
-	default:
-		return nil, fmt.Errorf("there are %d of %s/%s; pick a namespace with -n", len(found), kind.Kind, name)
-	}
-}
-
-func notFound(objects []*manifest.Object, query sim.Query) error {
-	message := fmt.Sprintf("%s %q not found", query.Kind.Resource(), query.Name)
-	if query.Name == "" {
-		message = "there is no " + query.Kind.Kind
-	}
-	if query.Namespace != "" {
-		message += " in the namespace " + query.Namespace
-	}
-	query.Name = ""
-	if others := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return !answers(object, query) }); len(others) > 0 {
-		message += "; there is " + spellNames(others)
-	}
-	return errors.New(message)
-}
-
-func spellNames(objects []*manifest.Object) string {
-	var names []string
-	for _, object := range objects[:min(len(objects), mostNames)] {
-		names = append(names, object.GetName())
-	}
-	if more := len(objects) - mostNames; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Widen is for a search that must miss nothing. It takes in some kinds unless the command line named its own, and all namespaces.

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -74,18 +75,18 @@ func (f *Flags) TakePaths() (files []string, kustomization string) {
 	return files, kustomization
 }
 
-// FindOne loads what bears on a stored object, and finds it.
+// FindOne returns a stored object. Of a cluster it reads no other kind.
 func (f *Flags) FindOne(ctx context.Context, target sim.Target) (sim.Input, *manifest.Object, error) {
-	input, err := f.LoadFor(ctx, State, sim.Scope{Target: &target, Manifests: []*manifest.Object{}})
-	if err != nil {
-		return input, nil, err
-	}
 	kind, err := target.Resolve()
 	if err != nil {
-		return input, nil, err
+		return sim.Input{}, nil, err
 	}
 	namespace, err := f.Namespace()
 	if err != nil {
+		return sim.Input{}, nil, err
+	}
+	input, state, err := f.Stored(ctx, []sim.Query{{Kind: kind, Namespace: namespace, Name: target.Name}})
+	if err = cmp.Or(err, state.Err(kind)); err != nil {
 		return input, nil, err
 	}
 	object, err := Pick(sim.NewInventory(input).Objects(kind), kind, namespace, target.Name)

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -65,11 +66,22 @@ func instanceColumns(path string) (instanceType, image, spot column) {
 		}}
 }
 
-// instanceSelectors have no answers, since CAPA stores none.
 func instanceSelectors(spec string) func(*Index, *object) []report.Selector {
 	return func(_ *Index, o *object) []report.Selector {
-		return inUse(selector(o, "subnet", spec+".subnet"), selector(o, "security groups", spec+".additionalSecurityGroups"), selector(o, "image", spec+".ami"))
+		return inUse(literal(o, "subnet", spec+".subnet"), literal(o, "security groups", spec+".additionalSecurityGroups"), literal(o, "image", spec+".ami"))
 	}
+}
+
+// literal has an answer only where every term is an id, since CAPA does not store what a filter found.
+func literal(o *object, what, field string) report.Selector {
+	s := selector(o, what, field)
+	ids := texts(append(slices.Clip(items(o.Object, field)), fields(o.Object, field)), "id")
+	if s.Known = len(ids) == len(s.Terms); s.Known {
+		for _, id := range ids {
+			s.Resolved = append(s.Resolved, report.Choice{ID: id})
+		}
+	}
+	return s
 }
 
 func internalAddress(_ *Index, o *object) string {

@@ -10,6 +10,9 @@ var (
 	nodePoolKind  = schema.GroupKind{Group: "karpenter.sh", Kind: "NodePool"}
 	nodeClaimKind = schema.GroupKind{Group: "karpenter.sh", Kind: "NodeClaim"}
 	nodeKind      = schema.GroupKind{Kind: "Node"}
+
+	// NodeKinds stand for one node each.
+	NodeKinds = []schema.GroupKind{nodeClaimKind, machineKind}
 )
 
 // classOf is zero where a spec refers to another provider's class.

@@ -1,0 +1,85 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+func (l *editLoop) decide(context.Context) (editStep, error) {
+	held := l.holdsBack()
+	switch {
+	case l.dryRun:
+		l.say("Nothing was saved: this is a dry run.")
+		return nil, held
+	case held != nil:
+		l.say("Nothing was saved: --fail-on or --max-replaced holds the edit back.")
+		return nil, held
+	case l.yes && len(l.plan.Overlaps) > 0:
+		return nil, errors.New("nothing was saved: --yes does not overwrite what somebody else has just changed")
+	case l.yes:
+		return l.save, nil
+	}
+	return l.ask, nil
+}
+
+func (l *editLoop) ask(ctx context.Context) (editStep, error) {
+	for {
+		fmt.Fprintf(l.ErrOut, "\n%s? [y]es, [e]dit again, [n]o: ", report.Printable(l.question))
+		answer, err := readLine(ctx, l.In)
+		switch answer = strings.ToLower(strings.TrimSpace(answer)); {
+		case ctx.Err() != nil:
+			l.say("")
+			return nil, ctx.Err()
+		case err != nil, slices.Contains([]string{"n", "no", "c", "cancel", "q"}, answer):
+			l.say("Edit cancelled, nothing was saved.")
+			return nil, nil
+		case slices.Contains([]string{"y", "yes", "a", "apply"}, answer):
+			return l.save, nil
+		case answer == "e" || answer == "edit":
+			return l.openEditor, nil
+		}
+	}
+}
+
+// holdsBack counts the nodes that may be replaced against --max-replaced too, since a save cannot be taken back.
+func (l *editLoop) holdsBack() error {
+	policy := l.reporting.policy
+	if err := policy.Check(l.plan.Report); err != nil || policy.MaxReplaced == nil {
+		return err
+	}
+	atRisk := 0
+	for _, change := range l.plan.Report.Changes {
+		atRisk += len(change.Replaced) + len(change.Undecided)
+	}
+	if atRisk > *policy.MaxReplaced || l.plan.NodesUnread {
+		return outcome.Undecided
+	}
+	return nil
+}
+
+// readLine takes no byte past the line, which belongs to the editor, and gives up when the context ends.
+func readLine(ctx context.Context, in io.Reader) (string, error) {
+	var line []byte
+	done := make(chan error, 1)
+	go func() {
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if _, err := io.ReadFull(in, next); err != nil || next[0] == '\n' {
+				done <- err
+				return
+			}
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		return string(line), err
+	}
+}
