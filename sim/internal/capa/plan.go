@@ -22,9 +22,9 @@ func dropRewrittenFields(controlPlanes []*engine.Object) {
 				return false
 			}
 			steps := fieldpath.Split(field.Path)
-			// With no facts to write it back from, a subnet that keeps its id keeps the rest.
+			// If the controller did not get that far, they come back once it does.
 			return reflect.DeepEqual(field.Before, fieldpath.Get(object.Current.Object, field.Path)) ||
-				object.Result.Verdict == report.Unknown && len(steps) > 4 && slices.Contains(resolvedFields, steps[4].Key) && (field.After == nil || field.After == false)
+				object.Result.Verdict != report.Ready && len(steps) > 4 && slices.Contains(resolvedFields, steps[4].Key) && (field.After == nil || field.After == false)
 		})
 		if len(change.Fields) == 0 && change.Action == report.Update {
 			change.Action = report.None

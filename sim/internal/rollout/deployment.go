@@ -61,7 +61,10 @@ func rolloutAfter(content map[string]any, now time.Time) (after time.Time, path 
 // outdated says why a Machine, made from a template, is not what a source wants.
 func outdated(machine *engine.Object, template, want clusterapi.MachineSource, now time.Time) []difference {
 	found := differences(template, want)
-	if after, path := rolloutAfter(want.Current.Object, now); path != "" && machine.Stored.GetCreationTimestamp().Time.Before(after) {
+	after, path := rolloutAfter(want.Current.Object, now)
+	created := machine.Stored.GetCreationTimestamp().Time
+	justSet := slices.ContainsFunc(want.Change.Fields, func(field report.Field) bool { return field.Path == path })
+	if path != "" && created.Before(after) && (justSet || !created.IsZero()) {
 		found = append(found, difference{"RolloutRequested", path, "it is older than " + after.Format(time.RFC3339)})
 	}
 	return found
@@ -158,10 +161,12 @@ func whyHeld(run *engine.Run, source clusterapi.MachineSource) string {
 // whyStalled reads the verdict that an earlier engine gave the new template.
 func whyStalled(run *engine.Run, source clusterapi.MachineSource) string {
 	ref := source.Infrastructure
-	switch template := run.Follow(ref.GroupKind, source.Namespace, ref.Name); {
-	case template == nil && run.Covered[ref.GroupKind] && len(run.ListOf(ref.GroupKind)) > 0:
+	switch template := run.Lookup(&engine.Kind{GroupKind: ref.GroupKind}, source.Namespace, ref.Name); {
+	case template == nil && (!run.Covered[ref.GroupKind] || len(run.ListOf(ref.GroupKind)) == 0): // not captured, or another provider's
+		return ""
+	case template == nil || template.Current == nil:
 		return spell(ref) + " does not exist after the apply"
-	case template != nil && template.Result.Verdict == report.NotReady:
+	case template.Result.Verdict == report.NotReady:
 		return spell(ref) + " is not ready"
 	default:
 		return ""

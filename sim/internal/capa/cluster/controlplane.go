@@ -33,6 +33,7 @@ type controlPlane struct {
 	// stored is the object before the apply, or nil.
 	stored *eksv1.AWSManagedControlPlane
 
+	roleRan bool
 	roleARN string
 	// untrusting is set when EKS cannot assume the role.
 	untrusting *report.Finding
@@ -83,6 +84,7 @@ func reconcileControlPlane(ctx context.Context, run *engine.Run, gates kinds.Gat
 	}
 	c.checkSpec()
 	c.runSteps(ctx)
+	c.checkUnreachedRole(ctx)
 	c.checkOutcome()
 	if c.unknown {
 		c.withoutFacts(ctx)
@@ -167,7 +169,7 @@ func (c *controlPlane) report() error {
 		object.Result.Verdict = report.Ready
 	}
 	for _, finding := range c.findings {
-		if c.failure == nil || c.failure.rule != finding.rule {
+		if c.failure == nil || c.failure.rule != finding.rule || c.failure.Field != finding.Field {
 			object.Find(finding.rule, finding.Finding)
 		}
 	}

@@ -72,6 +72,7 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	if err != nil {
 		return nil, err
 	}
+	asItIs.AdditionalTags() // the first call writes to the object, and machines share it
 	region := reconcile{run: c.run, scope: asItIs}
 	infra.Elsewhere = !region.inRegion()
 	if infra.Unchecked = region.unchecked; infra.Elsewhere {

@@ -95,6 +95,11 @@ func (r *reconcile) network() bool {
 		r.unknown = true
 	} else if err != nil {
 		r.fail(stopped, err)
+		if message, _, dumped := strings.Cut(err.Error(), " Filtered VPCs:"); dumped { // the rest is memory addresses
+			condition := conditions.Get(object, stopped)
+			condition.Message, r.failure.Message = message, message
+			conditions.Set(object, condition)
+		}
 	}
 	return err == nil
 }

@@ -22,7 +22,24 @@ import (
 
 const eksService = "eks.amazonaws.com"
 
+// checkUnreachedRole says now what the role's step will find, so that one fault, or one missing fact, hides no other.
+func (c *controlPlane) checkUnreachedRole(ctx context.Context) {
+	if region := c.run.Account.Region(); c.roleRan || region != "" && c.Spec.Region != "" && region != c.Spec.Region {
+		return
+	}
+	written := c.Spec.RoleName
+	err := c.reconcileRole(ctx)
+	c.Spec.RoleName, c.eksActions = written, nil
+	if step, ok := errors.AsType[*stepError](err); ok && c.unknown {
+		c.unknown = false
+		c.settle(eksv1.IAMControlPlaneRolesReadyCondition, eksv1.IAMControlPlaneRolesReconciliationFailedReason, err)
+	} else if ok {
+		c.findings = append(c.findings, step.ruled)
+	}
+}
+
 func (c *controlPlane) reconcileRole(ctx context.Context) error {
+	c.roleRan = true
 	if c.Spec.RoleName == nil {
 		c.Spec.RoleName = new(eksv1.DefaultEKSControlPlaneRole)
 		if c.gate(feature.EKSEnableIAM) {

@@ -116,8 +116,9 @@ func (a *attempt) waitForCluster() {
 	conditions.MarkFalse(a.machine, infrav1.InstanceReadyCondition, infrav1.WaitingForClusterInfrastructureReason, clusterv1beta1.ConditionSeverityInfo, "")
 	failure, owner := a.infra.Failure, a.infra.Object
 	a.object.Find(clusterFails, report.Finding{
-		Source: owner.SourceOf(failure.Field), Fix: failure.Fix, Condition: string(infrav1.InstanceReadyCondition),
-		Message: fmt.Sprintf("%s: %s/%s does not come up, because of %s: %s", infrav1.WaitingForClusterInfrastructureReason, owner.Kind.Kind, owner.Name, failure.Field, failure.Message),
+		Field: a.path(""), Fix: failure.Fix, Condition: string(infrav1.InstanceReadyCondition),
+		Message: fmt.Sprintf("%s: %s/%s does not come up (%s, %s): %s",
+			infrav1.WaitingForClusterInfrastructureReason, owner.Kind.Kind, owner.Name, owner.SourceOf(failure.Field), failure.Field, failure.Message),
 	})
 }
 

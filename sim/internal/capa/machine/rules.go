@@ -108,7 +108,7 @@ var (
 		Fix:     "Bootstrap with a NodeadmConfig, and set cloudInit.insecureSkipSecretsManager to true.",
 	}
 	versionSkew = &report.Rule{
-		ID: "version-skew", Severity: report.Warning, Kinds: []string{"Machine", "MachineDeployment", "MachineSet"},
+		ID: "machine-version-skew", Severity: report.Warning, Kinds: []string{"Machine", "MachineDeployment", "MachineSet"},
 		Summary: "The workers' version is too far from the control plane's",
 		When:    "The minor version of machines on AWS is above the control plane's, or more than three below it.",
 		Fix:     "Upgrade the control plane first, and keep workers within three minor versions of it.",

@@ -2,7 +2,9 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -18,6 +20,9 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 	cluster := s.run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
 	if cluster == nil || source.ControlPlane {
 		return
+	}
+	if !source.Edited() && s.run.Focus == nil && metav1.GetControllerOf(source.Current) != nil {
+		return // its owner has the finding
 	}
 	ref := clusterapi.ReadCluster(cluster).ControlPlane
 	plane := s.run.Follow(ref.GroupKind, source.Namespace, ref.Name)
@@ -40,11 +45,11 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 		Field: source.VersionField, Source: source.SourceOf(source.VersionField),
 		Message: fmt.Sprintf("%s of %s/%s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source.Kind.Kind, source.Name, relation, planeVersion),
 	}
-	target := s.run.Follow(source.Infrastructure.GroupKind, source.Namespace, source.Infrastructure.Name)
-	for _, object := range []*engine.Object{source.Object, target, plane} { // the first that is reported
-		if object != nil && object.Subject && (s.run.Focus != target || object == target || target == nil) {
-			object.Find(versionSkew, finding)
-			return
-		}
+	concerned := []*engine.Object{source.Object, s.run.Follow(source.Infrastructure.GroupKind, source.Namespace, source.Infrastructure.Name), plane}
+	reported := func(object *engine.Object) bool {
+		return object != nil && object.Subject && (s.run.Focus == nil || object == s.run.Focus)
+	}
+	if at := slices.IndexFunc(concerned, reported); at >= 0 {
+		concerned[at].Find(versionSkew, finding)
 	}
 }
