@@ -130,7 +130,7 @@ func TestCAPAUpstreamTemplatesAreAdmitted(t *testing.T) {
 				}
 			}
 			if flatcar {
-				assert.Equal(t, report.Rejected, resultOf(t, capaUpstreamTemplate(t, path), "AWSMachineTemplate", "moss-control-plane").Verdict)
+				assert.Equal(t, report.Rejected, resultOf(t, capaUpstreamTemplate(t, path), "AWSCluster", "moss").Verdict)
 			}
 		})
 	}

@@ -151,7 +151,7 @@ func TestCAPAMachineContext(t *testing.T) {
 
 func TestCAPAStoredClusterIsUsedAsItIs(t *testing.T) {
 	stored := capaAWSCluster(`network: {vpc: {id: vpc-01a0}, subnets: [{id: subnet-01a1, availabilityZone: eu-west-1a}, {id: subnet-01a2, availabilityZone: eu-west-1b}]}`) +
-		`status: {ready: true, networkStatus: {apiServerElb: {dnsName: api.example.com}, securityGroups: {node: {id: sg-03a1, name: n}, lb: {id: sg-03a2, name: l}}}}`
+		`status: {ready: true, networkStatus: {apiServerElb: {dnsName: api.example.com}, securityGroups: {node: {id: sg-03a1, name: nodes}, lb: {id: sg-03a2, name: lb}}}}`
 	for name, c := range map[string]struct{ edit, zone, want string }{
 		"left alone":       {"", "eu-west-1b", "subnet-01a2"},
 		"applied again":    {capaAWSCluster(`network: {vpc: {id: vpc-01a0}, subnets: [{id: subnet-01a1}, {id: subnet-01a2}]}`), "eu-west-1b", "subnet-01a2"},

@@ -65,7 +65,7 @@ func (c *controlPlane) wasReady() bool {
 }
 
 func reconcileControlPlane(ctx context.Context, run *engine.Run, gates kinds.Gates, object *engine.Object, owner *clusterv1.Cluster) (*controlPlane, error) {
-	typed, err := kinds.ControlPlane.Read(object.Current)
+	typed, err := kinds.ControlPlane.Of(object)
 	if err != nil {
 		return nil, err
 	}

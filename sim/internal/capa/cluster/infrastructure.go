@@ -113,10 +113,10 @@ func storedTrouble(status map[string]any) string {
 func (c *Clusters) scopeOf(infra *Infrastructure) (Scope, error) {
 	tagsAdopted, _ := c.gates.Enabled(feature.TagUnmanagedNetworkResources)
 	if infra.Object.Kind == kinds.ControlPlane.Kind {
-		plane, err := kinds.ControlPlane.Read(infra.Object.Current)
+		plane, err := kinds.ControlPlane.Of(infra.Object)
 		return newEKSScope(infra.Owner, plane, tagsAdopted), err
 	}
-	awsCluster, err := kinds.Cluster.Read(infra.Object.Current)
+	awsCluster, err := kinds.Cluster.Of(infra.Object)
 	return newAWSClusterScope(infra.Owner, awsCluster, tagsAdopted), err
 }
 

@@ -48,6 +48,15 @@ func (k *Typed[T]) Read(content *unstructured.Unstructured) (typed T, err error)
 	return hub.(T), nil
 }
 
+// Of is Read for an object as it is after the apply. The error names its source.
+func (k *Typed[T]) Of(object *engine.Object) (T, error) {
+	typed, err := k.Read(object.Current)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", object.SourceOf(""), err)
+	}
+	return typed, err
+}
+
 // Write makes what the controller left the object's predicted form, in the version that it came in.
 func (k *Typed[T]) Write(object *engine.Object, typed T) error {
 	content, err := k.defaulted(typed, object.Current.GroupVersionKind().Version)

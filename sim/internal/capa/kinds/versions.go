@@ -54,7 +54,7 @@ func (k *Typed[T]) finishOldVersions(run *engine.Run) error {
 			findOldVersion(object)
 		}
 		if object.Edited() {
-			typed, err := k.Read(object.Current)
+			typed, err := k.Of(object)
 			if err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ func New(run *engine.Run, clusters *cluster.Clusters, users Users) *Simulator {
 
 // Machine fills in the result of an AWSMachine.
 func (s *Simulator) Machine(ctx context.Context, object *engine.Object) error {
-	machine, err := kinds.Machine.Read(object.Current)
+	machine, err := kinds.Machine.Of(object)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (s *Simulator) Template(ctx context.Context, object *engine.Object) error {
 
 // judge gives a template the worst verdict among the machines that its users would clone.
 func (s *Simulator) judge(ctx context.Context, object *engine.Object, users []clusterapi.MachineSource) error {
-	template, err := kinds.MachineTemplate.Read(object.Current)
+	template, err := kinds.MachineTemplate.Of(object)
 	if err != nil {
 		return err
 	}
