@@ -134,7 +134,7 @@ func TestWhatAnEditReplaces(t *testing.T) {
 		"a tag, and a selector anew": {after: "tags: {team: a}\nsubnetSelectorTerms: [{tags: {tier: private}}]", want: everyNode("NodeClassDrift spec.tags.team")},
 		"an explicit false":          {after: "detailedMonitoring: false", want: everyNode("NodeClassDrift spec.detailedMonitoring")},
 		"an empty kubelet":           {after: "kubelet: {}", want: everyNode("NodeClassDrift spec.kubelet")},
-		"empty tags": {after: "tags: {}", want: everyNode("NodeClassDrift spec.tags")},
+		"empty tags":                 {after: "tags: {}", want: everyNode("NodeClassDrift spec.tags")},
 		"a removed tag":              {before: "tags: {a: b, c: d}", after: "tags: {a: b}", want: everyNode("NodeClassDrift spec.tags.c")},
 		"tidying": {before: disks, after: "amiFamily: AL2023\nmetadataOptions: {httpTokens: required}\n" +
 			"blockDeviceMappings: [{deviceName: /dev/xvdf, ebs: {volumeSize: 8Gi}}, {deviceName: /dev/xvda, ebs: {volumeSize: 1Ti}}]"},
