@@ -57,7 +57,7 @@ func ReadFile(ctx context.Context, path string) ([]byte, error) {
 
 // Read returns a stream's text as UTF-8.
 func Read(ctx context.Context, name string, stream io.Reader) ([]byte, error) {
-	limited := &io.LimitedReader{R: interruptible{ctx, stream}, N: MaxFileBytes + 1}
+	limited := &io.LimitedReader{R: interruptible{ctx, &unzipping{packed: stream}}, N: MaxFileBytes + 1}
 	var text []byte
 	var err error
 	done := make(chan struct{})
