@@ -3,6 +3,7 @@ package account
 
 import (
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -42,6 +43,11 @@ type Account struct {
 	// extras are by cluster name. Those under "" were in a document that names no cluster.
 	extras map[string]*ClusterExtras
 	items  int
+
+	capturedAt time.Time
+	// pinnedRegion is that of a capture, which pinnedBy names.
+	pinnedRegion, pinnedBy string
+	watcher                *watcher
 }
 
 // ClusterExtras are the facts that belong to one EKS cluster.
@@ -108,6 +114,10 @@ func (a *Account) clusterARN() arn.ARN {
 
 // Extras returns the access entries and addons of an EKS cluster. Nothing is captured for an unknown one.
 func (a *Account) Extras(cluster string) *ClusterExtras {
+	if _, described := a.Clusters.byID[cluster]; described {
+		a.watcher.note(Query{Key: "accessEntries", Cluster: cluster})
+		a.watcher.note(Query{Key: "addons", Cluster: cluster})
+	}
 	if extras, ok := a.extras[cluster]; ok {
 		return extras
 	}

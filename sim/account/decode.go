@@ -23,6 +23,10 @@ func (l *List[T]) decode(value any) (id string, err error) {
 		return l.id(item), err
 	}
 	l.put(item)
+	if l.fromFiles == nil {
+		l.fromFiles = map[string]bool{}
+	}
+	l.fromFiles[l.folded(l.id(item))] = true
 	return l.id(item), nil
 }
 

@@ -62,6 +62,8 @@ func New() *Account {
 		extras:       map[string]*ClusterExtras{},
 	}
 	a.Roles.fold, a.InstanceProfiles.fold = iamName, iamName
+	a.Images.reach, a.Snapshots.reach, a.Parameters.reach = endless, endless, endless
+	a.Roles.reach, a.InstanceProfiles.reach, a.Clusters.reach = abridged, named, named
 	a.InstanceTypeOfferings.id = func(o ec2types.InstanceTypeOffering) string {
 		return string(o.InstanceType) + "/" + aws.ToString(o.Location)
 	}
@@ -112,8 +114,17 @@ type anyList interface {
 	Key() string
 	decode(value any) (id string, err error)
 	seenIn(file string, whole bool)
+	seenInRecord(whole bool)
 	markPartial()
+	markRecorded()
 	sort()
+	Captured() bool
+	Complete() bool
+	remember(Answer)
+	sortedAnswers() []Answer
+	watch(*watcher)
+	size() int
+	untyped() any
 }
 
 func (a *Account) slots(extras *ClusterExtras) []slot {
@@ -123,15 +134,17 @@ func (a *Account) slots(extras *ClusterExtras) []slot {
 		{"InstanceProfile", singleItem, &a.InstanceProfiles},
 		{"Parameter", singleItem, &a.Parameters},
 		{"cluster", singleItem, &a.Clusters},
-		{"addon", singleItem, &extras.Addons},
 	}
 	for _, list := range []anyList{
 		&a.AvailabilityZones, &a.Vpcs, &a.Subnets, &a.RouteTables, &a.InternetGateways, &a.NatGateways, &a.VpcEndpoints,
 		&a.SecurityGroups, &a.Images, &a.Snapshots, &a.CapacityReservations, &a.PlacementGroups, &a.KeyPairs,
 		&a.InstanceTypes, &a.InstanceTypeOfferings, &a.Roles, &a.InstanceProfiles, &a.Parameters, &a.ClusterNames,
-		&extras.AccessEntries, &extras.AddonNames,
 	} {
 		slots = append(slots, slot{list.Key(), wholeList, list})
 	}
-	return slots
+	return append(slots, extras.slots()...)
+}
+
+func (e *ClusterExtras) slots() []slot {
+	return []slot{{"addon", singleItem, &e.Addons}, {"accessEntries", wholeList, &e.AccessEntries}, {"addons", wholeList, &e.AddonNames}}
 }

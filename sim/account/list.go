@@ -14,6 +14,7 @@ type List[T any] struct {
 	// fold maps the spellings of an id to one. It may be nil.
 	fold  func(string) string
 	check func(*T) error
+	reach reach
 
 	items    []T
 	byID     map[string]int
@@ -21,36 +22,78 @@ type List[T any] struct {
 	listed   bool
 	cutShort bool
 	unsorted bool
+
+	// fromFiles holds the ids of the items that Record must not replace.
+	fromFiles map[string]bool
+	// recorded means that the account holds a capture, and answered that the capture got something of this list.
+	recorded, answered bool
+	answers            map[string]Answer
+	// searches are those that went well, and problem is that of some query that did not.
+	searches []Query
+	problem  string
+	watcher  *watcher
 }
 
 // Key is the list's key in an account file.
 func (l *List[T]) Key() string { return l.key }
 
 // Items are in order of id. Callers must not change them.
-func (l *List[T]) Items() []T { return l.items }
+func (l *List[T]) Items() []T {
+	l.noteUse()
+	return l.items
+}
 
-// Files are those that had the key.
+// Files are those that had the key, but for snapshots, which say themselves whether they hold all.
 func (l *List[T]) Files() []string { return l.files }
 
 // Get returns the item with an id; for what AWS addresses by name, with that name.
 func (l *List[T]) Get(id string) (item T, found bool) {
+	item, found = l.Peek(id)
+	switch l.noteUse(); {
+	case l.watcher == nil || id == "":
+	case !found:
+		l.Settles(Query{ID: id})
+	case l.reach == abridged:
+		l.watcher.note(Query{Key: l.key, ID: l.id(item)})
+	}
+	return item, found
+}
+
+// Peek is Get for a guess at an id: a miss gives a capture no reason to ask AWS.
+func (l *List[T]) Peek(id string) (item T, found bool) {
 	if i, ok := l.byID[l.folded(id)]; ok {
 		return l.items[i], true
 	}
 	return item, false
 }
 
+func (l *List[T]) noteUse() {
+	if l.watcher != nil && l.reach != endless {
+		l.watcher.note(Query{Key: l.key})
+	}
+}
+
 // Captured reports whether any file had the key, even with no item.
-func (l *List[T]) Captured() bool { return len(l.files) > 0 }
+func (l *List[T]) Captured() bool {
+	l.noteUse()
+	return len(l.files)+len(l.items) > 0 || l.answered
+}
 
 // Complete reports whether AWS has no more than these items.
-func (l *List[T]) Complete() bool { return l.listed && !l.cutShort }
+func (l *List[T]) Complete() bool {
+	l.noteUse()
+	return l.listed && !l.cutShort && (!l.recorded || l.reach != endless)
+}
 
 // Gap says why the list is not Complete, and what would make it so.
 func (l *List[T]) Gap() string {
 	switch {
 	case l.Complete():
 		return ""
+	case l.problem != "":
+		return l.problemGap(l.problem)
+	case l.recorded && l.reach == endless:
+		return fmt.Sprintf("a snapshot holds only the %s that were asked for: %s", l.key, captureAgain)
 	case !l.Captured():
 		return fmt.Sprintf("%s was not captured: add the output of `%s` with --account", l.key, l.command)
 	default:

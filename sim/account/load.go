@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/snapshotfile"
 )
 
 // Load lays files, or the files of folders, over the account. Of two items with one id, the later wins.
@@ -40,6 +41,11 @@ func (a *Account) Parse(ctx context.Context, file string, text []byte) error {
 }
 
 func (a *Account) read(ctx context.Context, file string, text []byte) error {
+	if snapshot, err := snapshotfile.Open(file, text); err != nil {
+		return err
+	} else if snapshot != nil {
+		return a.readSnapshot(ctx, file, snapshot)
+	}
 	documents, err := document.Parse(ctx, file, text)
 	if err != nil {
 		return err
@@ -70,7 +76,7 @@ func (a *Account) settle() error {
 		if len(files) > 0 && len(a.Clusters.items) > 1 {
 			return document.Errorf(files[0], 0, "there are several EKS clusters, so access entries and addons must stand in one document with their cluster")
 		}
-		owner := a.extrasToFill(*a.Clusters.items[0].Name)
+		owner := a.ExtrasToRecord(*a.Clusters.items[0].Name)
 		owner.AccessEntries.absorb(&loose.AccessEntries)
 		owner.Addons.absorb(&loose.Addons)
 		owner.AddonNames.absorb(&loose.AddonNames)
@@ -81,12 +87,7 @@ func (a *Account) settle() error {
 			s.list.sort()
 		}
 	}
-	return nil
-}
-
-func (a *Account) extrasToFill(cluster string) *ClusterExtras {
-	a.extras[cluster] = a.Extras(cluster)
-	return a.extras[cluster]
+	return a.checkRegions()
 }
 
 // reply is one document of an account file.
@@ -98,18 +99,22 @@ type reply struct {
 }
 
 func (r *reply) read(ctx context.Context) error {
-	slots := r.account.slots(r.account.extrasToFill(r.clusterName()))
+	slots := r.account.slots(r.account.ExtrasToRecord(r.clusterName()))
 	if err := r.checkKeys(slots); err != nil {
 		return err
 	}
-	if err := errors.Join(r.readText("Region", &r.account.region), r.readText("Account", &r.account.id), r.readPartial(slots)); err != nil {
+	if err := errors.Join(r.readText("Region", &r.account.region), r.readText("Account", &r.account.id), r.readPartial(slots), r.readQueries(slots)); err != nil {
 		return err
 	}
 	for _, s := range slots {
 		if _, ok := r.fields[s.key]; !ok {
 			continue
 		}
-		s.list.seenIn(r.file, s.shape != singleItem)
+		if r.isRecord() {
+			r.takeRecorded(s)
+		} else {
+			s.list.seenIn(r.file, s.shape != singleItem)
+		}
 		if r.hasMorePages() {
 			s.list.markPartial()
 		}
@@ -135,7 +140,7 @@ func (r *reply) hasMorePages() bool {
 }
 
 func (r *reply) checkKeys(slots []slot) error {
-	known := []string{"Region", "Account", "Partial"}
+	known := []string{"Region", "Account", "Partial", "Queries"}
 	for _, s := range slots {
 		known = append(known, s.key)
 	}
@@ -175,7 +180,9 @@ func (r *reply) readPartial(slots []slot) error {
 		if at < 0 {
 			return document.Errorf(r.file, r.place.Key("Partial").Index(i).Line, "Partial names %q, which is no key of an account file", name)
 		}
-		slots[at].list.markPartial()
+		if !r.isRecord() {
+			slots[at].list.markPartial()
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/smithy-go"
 
@@ -89,26 +90,27 @@ type Query[T any] struct {
 	Keep func(*T) bool
 	// Single means that at most one item can match, so a hit in a partial list is the whole answer.
 	Single bool
+	// Owners are those that Keep lets through, of a search for images.
+	Owners []string
 }
 
 // Describe answers a query over one list of the account.
 func Describe[T any](c *Client, list *account.List[T], resource *Resource[T], query Query[T]) ([]T, error) {
 	what := resource.Noun + "s"
-	candidates, allAtHand := list.Items(), list.Complete()
-	ids := query.IDs
+	candidates, ids := list.Items(), query.IDs
 	if len(ids) == 0 {
 		ids = resource.pinnedIDs(query.Filters)
 	}
+	var absent []string
 	if len(ids) > 0 {
-		var absent []string
 		candidates, absent = lookUp(list, ids)
-		switch allAtHand = allAtHand || len(absent) == 0; {
-		case len(query.IDs) == 0 || len(absent) == 0:
-		case allAtHand:
-			return nil, APIError(resource.NotFoundCode, "The %s '%s' does not exist", resource.Noun, absent[0])
-		default:
-			return nil, c.Unknown(what, list.Gap())
-		}
+	}
+	gap := gapOf(list, questions(query, ids, absent))
+	switch {
+	case len(query.IDs) > 0 && len(absent) > 0 && gap == "":
+		return nil, APIError(resource.NotFoundCode, "The %s '%s' does not exist", resource.Noun, absent[0])
+	case gap != "" && (len(query.IDs) > 0 || len(ids) == 0 && list.OnlySearched()):
+		return nil, c.Unknown(what, gap)
 	}
 	selected, doubtful, err := resource.Select(candidates, query.Filters)
 	if unknown, ok := errors.AsType[*UnknownError](err); ok {
@@ -123,13 +125,39 @@ func Describe[T any](c *Client, list *account.List[T], resource *Resource[T], qu
 		c.Doubt("a ? in a filter of "+what, "it was matched against exactly one character; EC2's guide also says that it can match none, which would select more")
 	}
 	switch {
-	case allAtHand:
+	case gap == "":
 	case len(selected) == 0:
-		return nil, c.Unknown(what, list.Gap())
+		return nil, c.Unknown(what, gap)
 	case !query.Single:
-		c.Doubt("further matching "+what, list.Gap())
+		c.Doubt("further matching "+what, gap)
 	}
 	return selected, nil
+}
+
+// questions are what AWS must have been asked for the account to answer a query in full.
+func questions[T any](query Query[T], ids, absent []string) []account.Query {
+	var asked []account.Query
+	for _, id := range absent {
+		asked = append(asked, account.Query{ID: id})
+	}
+	if len(ids) > 0 {
+		return asked
+	}
+	search := account.Query{Owners: query.Owners}
+	for _, filter := range query.Filters {
+		search.Filters = append(search.Filters, account.Filter{Name: aws.ToString(filter.Name), Values: filter.Values})
+	}
+	return []account.Query{search}
+}
+
+// gapOf says why the list does not settle all the queries, or is empty.
+func gapOf[T any](list *account.List[T], queries []account.Query) string {
+	for _, query := range queries {
+		if !list.Settles(query) {
+			return list.GapOf(query)
+		}
+	}
+	return ""
 }
 
 func lookUp[T any](list *account.List[T], ids []string) (found []T, absent []string) {

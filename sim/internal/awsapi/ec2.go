@@ -23,7 +23,7 @@ func (c *Client) DescribeSecurityGroups(_ context.Context, in *ec2.DescribeSecur
 
 // DescribeImages is EC2's call of that name, in one page. It has no clock, so it always includes deprecated images.
 func (c *Client) DescribeImages(_ context.Context, in *ec2.DescribeImagesInput, _ ...func(*ec2.Options)) (*ec2.DescribeImagesOutput, error) {
-	query := Query[ec2types.Image]{IDs: in.ImageIds, Filters: in.Filters}
+	query := Query[ec2types.Image]{IDs: in.ImageIds, Filters: in.Filters, Owners: in.Owners}
 	self, ownerInDoubt := c.Account.ID(), false
 	if len(in.Owners) > 0 {
 		query.Keep = func(image *ec2types.Image) bool {

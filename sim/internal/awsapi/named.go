@@ -11,6 +11,8 @@ import (
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 )
 
 // GetRole is IAM's call of that name.
@@ -19,8 +21,8 @@ func (c *Client) GetRole(_ context.Context, in *iam.GetRoleInput, _ ...func(*iam
 	if role, ok := roles.Get(name); ok {
 		return &iam.GetRoleOutput{Role: &role}, nil
 	}
-	if !roles.Complete() {
-		return nil, c.Unknown("the role "+name, roles.Gap())
+	if gap := gapOf(roles, []account.Query{{ID: name}}); gap != "" {
+		return nil, c.Unknown("the role "+name, gap)
 	}
 	return nil, &iamtypes.NoSuchEntityException{Message: aws.String("The role with name " + name + " cannot be found.")}
 }
@@ -31,8 +33,8 @@ func (c *Client) GetInstanceProfile(_ context.Context, in *iam.GetInstanceProfil
 	if profile, ok := profiles.Get(name); ok {
 		return &iam.GetInstanceProfileOutput{InstanceProfile: &profile}, nil
 	}
-	if !profiles.Complete() {
-		return nil, c.Unknown("the instance profile "+name, profiles.Gap())
+	if gap := gapOf(profiles, []account.Query{{ID: name}}); gap != "" {
+		return nil, c.Unknown("the instance profile "+name, gap)
 	}
 	return nil, &iamtypes.NoSuchEntityException{Message: aws.String("Instance Profile " + name + " cannot be found.")}
 }
@@ -40,26 +42,35 @@ func (c *Client) GetInstanceProfile(_ context.Context, in *iam.GetInstanceProfil
 // GetParameter is SSM's call of that name. The name may be an ARN, and may end in a version or a label.
 func (c *Client) GetParameter(_ context.Context, in *ssm.GetParameterInput, _ ...func(*ssm.Options)) (*ssm.GetParameterOutput, error) {
 	asked, parameters := aws.ToString(in.Name), &c.Account.Parameters
+	if parameter, found := parameters.Peek(asked); found { // a capture keeps it under the name that was asked for
+		return &ssm.GetParameterOutput{Parameter: &parameter}, nil
+	}
+	notFound, query := &ssmtypes.ParameterNotFound{Message: aws.String("Parameter " + asked + " not found.")}, account.Query{ID: asked}
+	if !parameters.Complete() && parameters.Settles(query) {
+		return nil, notFound
+	}
 	name, shared := asked, false
 	if parsed, err := arn.Parse(asked); err == nil {
 		name = strings.TrimPrefix(parsed.Resource, "parameter")
 		shared = parsed.AccountID != "" && parsed.AccountID != c.Account.ID()
 	}
 	name, selector, _ := strings.Cut(name, ":")
-	parameter, found := parameters.Get(strings.TrimSuffix(asked, ":"+selector))
+	parameter, found := parameters.Peek(strings.TrimSuffix(asked, ":"+selector))
 	if !found {
-		if parameter, found = parameters.Get(name); !found && name != asked {
-			parameter, found = parameters.Get(strings.TrimPrefix(name, "/"))
+		if parameter, found = parameters.Peek(name); !found && name != asked {
+			parameter, found = parameters.Peek(strings.TrimPrefix(name, "/"))
 		}
 		found = found && (!shared || strings.HasPrefix(asked, aws.ToString(parameter.ARN)) && parameter.ARN != nil)
 	}
 	switch {
 	case found && (selector == "" || ":"+selector == aws.ToString(parameter.Selector) || selector == strconv.FormatInt(parameter.Version, 10)):
 		return &ssm.GetParameterOutput{Parameter: &parameter}, nil
+	case parameters.OnlySearched():
+		return nil, c.Unknown("the SSM parameter "+asked, parameters.GapOf(query))
 	case found || shared:
 		return nil, c.Unknown("the SSM parameter "+asked, "it was not captured under that name: add the output of `aws ssm get-parameter --name "+asked+"` with --account")
 	case !parameters.Complete():
-		return nil, c.Unknown("SSM parameters", parameters.Gap())
+		return nil, c.Unknown("SSM parameters", parameters.GapOf(query))
 	}
-	return nil, &ssmtypes.ParameterNotFound{Message: aws.String("Parameter " + asked + " not found.")}
+	return nil, notFound
 }

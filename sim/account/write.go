@@ -1,0 +1,155 @@
+package account
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Documents returns the facts as the documents of an account file, in a stable order. Parse reads them back from YAML or JSON.
+// The first has the lists; each EKS cluster and addon has one of its own. An account with no facts has none.
+func (a *Account) Documents() ([]map[string]any, error) {
+	w := &writer{recorded: a.Images.recorded}
+	main := w.lists(a.slots(newExtras()))
+	if region := a.Region(); region != "" {
+		main["Region"] = region
+	}
+	if id := a.ID(); id != "" {
+		main["Account"] = id
+	}
+	documents := []map[string]any{main}
+	for _, cluster := range a.Clusters.items {
+		extras := a.Extras(*cluster.Name)
+		own := w.lists(extras.slots())
+		own["cluster"] = lowerKeys(w.cliForm(cluster))
+		documents = append(documents, own)
+		for _, addon := range extras.Addons.items {
+			addon.ClusterName = cluster.Name
+			documents = append(documents, map[string]any{"addon": lowerKeys(w.cliForm(addon))})
+		}
+	}
+	return slices.DeleteFunc(documents, func(fields map[string]any) bool { return len(fields) == 0 }), w.err
+}
+
+// Counts returns the number of items of each list that is captured, by key.
+func (a *Account) Counts() map[string]int {
+	counts := map[string]int{}
+	for _, s := range a.slots(newExtras()) {
+		if s.list.Captured() {
+			counts[s.list.Key()] = s.list.size()
+		}
+	}
+	return counts
+}
+
+func (l *List[T]) size() int { return len(l.items) }
+
+func (l *List[T]) untyped() any { return append([]T{}, l.items...) }
+
+type writer struct {
+	recorded bool
+	err      error
+}
+
+func (w *writer) lists(slots []slot) map[string]any {
+	fields := map[string]any{}
+	var partial []string
+	for _, s := range slots {
+		if s.shape == singleItem || !s.list.Captured() {
+			continue
+		}
+		if fields[s.key] = w.cliForm(s.list.untyped()); s.shape == reservations {
+			fields[s.key] = []any{map[string]any{"Instances": fields[s.key]}}
+		}
+		if !s.list.Complete() {
+			partial = append(partial, s.key)
+		}
+	}
+	if len(partial) > 0 {
+		fields["Partial"] = partial
+	}
+	if w.recorded {
+		fields["Queries"] = answersOf(slots)
+	}
+	return fields
+}
+
+// cliForm spells the SDK's structs as the AWS CLI does.
+func (w *writer) cliForm(typed any) (value any) {
+	text, err := json.Marshal(typed)
+	if err == nil {
+		err = utiljson.Unmarshal(text, &value)
+	}
+	if err != nil {
+		w.err = fmt.Errorf("encoding %T: %w", typed, err)
+	}
+	return tidy(value)
+}
+
+func tidy(value any) any {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			tidy(item)
+		}
+	case map[string]any:
+		for key, field := range value {
+			switch {
+			case field == nil, field == "" && key != "Value": // the SDK's enums are empty when not set
+				delete(value, key)
+			case key == "Tags":
+				sortTags(field)
+			case key == "AssumeRolePolicyDocument":
+				value[key] = policyAsObject(field)
+			default:
+				tidy(field)
+			}
+		}
+	}
+	return value
+}
+
+func sortTags(tags any) {
+	list, _ := tags.([]any) // those of EKS are a map
+	key := func(tag any) string {
+		fields, _ := tag.(map[string]any)
+		return fmt.Sprint(fields["Key"])
+	}
+	slices.SortFunc(list, func(a, b any) int { return strings.Compare(key(a), key(b)) })
+}
+
+func policyAsObject(policy any) any {
+	text, _ := policy.(string)
+	if decoded, err := url.PathUnescape(text); err == nil && !strings.HasPrefix(text, "{") {
+		text = decoded
+	}
+	var object map[string]any
+	if utiljson.Unmarshal([]byte(text), &object) != nil {
+		return policy
+	}
+	return object
+}
+
+// lowerKeys gives fields the small first letter that they have in EKS.
+func lowerKeys(value any) any {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			lowerKeys(item)
+		}
+	case map[string]any:
+		for key, field := range maps.Clone(value) {
+			if key != "Tags" {
+				lowerKeys(field)
+			}
+			delete(value, key)
+			value[strings.ToLower(key[:1])+key[1:]] = field
+		}
+	}
+	return value
+}

@@ -1,0 +1,129 @@
+// Package capture is the only reader of a real AWS endpoint. It fills an account, and can make no call that writes.
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+)
+
+// DefaultTimeout is how long one answer of AWS may take.
+const DefaultTimeout = time.Minute
+
+// Options say how to reach AWS. What is empty comes from the environment and the shared files, as for the AWS CLI.
+type Options struct {
+	Profile, Region, Endpoint string
+	// FallbackRegion is used if nothing else gives one.
+	FallbackRegion string
+	Timeout        time.Duration
+	// Progress, if set, hears of each call that ends. Calls do not overlap.
+	Progress func(done, started int, action string)
+}
+
+// Connect finds the credentials, asks whose they are, and returns a reader that lays what it reads under the files in facts.
+func Connect(ctx context.Context, options Options, facts *account.Account) (*Reader, error) {
+	if err := checkEndpoint(options.Endpoint); err != nil {
+		return nil, err
+	}
+	settings, err := config.LoadDefaultConfig(ctx,
+		config.WithSharedConfigProfile(options.Profile), config.WithRegion(options.Region), config.WithDefaultRegion(options.FallbackRegion),
+		config.WithHTTPClient(httpClient(options.Timeout)), config.WithLogger(logging.Nop{}),
+		// Away from EC2 nothing answers, and the SDK would try again.
+		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client = imds.New(imds.Options{Retryer: aws.NopRetryer{}}) }))
+	if err != nil {
+		return nil, fmt.Errorf("reading the AWS configuration: %w", err)
+	}
+	if settings.Region == "" {
+		return nil, errors.New("no AWS region is set; give --region, or set AWS_REGION")
+	}
+	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), explainCredentials(settings, err))
+	}
+	r := newReader(settings, options, facts, newGuard(false))
+	if err := r.identify(ctx); err != nil {
+		return nil, err
+	}
+	return r, facts.StartRecording(r.Region, r.Account)
+}
+
+func checkEndpoint(endpoint string) error {
+	if parsed, err := url.Parse(endpoint); endpoint != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return fmt.Errorf("the AWS endpoint %q must read like http://127.0.0.1:4566", endpoint)
+	}
+	return nil
+}
+
+func explainCredentials(settings aws.Config, err error) error {
+	if aws.IsCredentialsProvider(settings.Credentials, (*ec2rolecreds.Provider)(nil)) { // the end of the chain
+		return errors.New("found no AWS credentials; log in, give --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	return fmt.Errorf("getting AWS credentials: %w", err)
+}
+
+func httpClient(timeout time.Duration) *awshttp.BuildableClient {
+	return awshttp.NewBuildableClient().WithTimeout(cmp.Or(timeout, DefaultTimeout))
+}
+
+// newReader guards its own clients only: those that fetch credentials were made before, and must assume roles.
+func newReader(settings aws.Config, options Options, facts *account.Account, g guard) *Reader {
+	settings.APIOptions = append(settings.APIOptions, g.addTo)
+	settings.Retryer, settings.RetryMaxAttempts = newRetryer, 0
+	if options.Endpoint != "" {
+		// Without the sources, no AWS_ENDPOINT_URL_EC2 can send one service elsewhere.
+		settings.BaseEndpoint, settings.ConfigSources = &options.Endpoint, nil
+	}
+	return &Reader{
+		Region: settings.Region, Endpoint: aws.ToString(settings.BaseEndpoint),
+		ec2: ec2.NewFromConfig(settings), eks: eks.NewFromConfig(settings), iam: iam.NewFromConfig(settings),
+		ssm: ssm.NewFromConfig(settings), sts: sts.NewFromConfig(settings),
+		listings: listings, facts: facts, progress: options.Progress, made: map[string]bool{},
+	}
+}
+
+func (r *Reader) identify(ctx context.Context) error {
+	identity, err := r.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("asking %s whose credentials these are: %s", cmp.Or(r.Endpoint, "AWS in "+r.Region), explain(err)))
+	}
+	r.Account, r.Caller = aws.ToString(identity.Account), aws.ToString(identity.Arn)
+	return nil
+}
+
+// Throttling passes, and we share the allowance with the user's controllers, so it is waited out. Other faults rarely pass.
+const (
+	attemptsIfThrottled = 10
+	attemptsOtherwise   = 3
+	firstDelay          = 200 * time.Millisecond
+)
+
+func newRetryer() aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts, o.RateLimiter = attemptsIfThrottled, ratelimit.None
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
+			if attempt >= attemptsOtherwise && !retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() {
+				return 0, err
+			}
+			return rand.N(min(firstDelay<<attempt, retry.DefaultMaxBackoff)), nil
+		})
+	})
+}

@@ -1,0 +1,119 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+// ReadFor reads just what a simulation looks for. It runs that over the reader's account, asks AWS what it missed,
+// and repeats until it misses nothing new. So no engine has to say what it needs.
+func (r *Reader) ReadFor(ctx context.Context, simulate func()) error {
+	for {
+		wanted := r.facts.Wanted(simulate)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if anyNew, err := r.read(ctx, wanted); err != nil || !anyNew {
+			return err
+		}
+	}
+}
+
+// ReadAll reads what a snapshot holds: every bounded list, the images and parameters that the input's objects ask for
+// or run, and those that the next edit is likely to. It returns a warning for each simulation that failed.
+func (r *Reader) ReadAll(ctx context.Context, input sim.Input) (warnings []string, err error) {
+	if err := r.readLists(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := r.read(ctx, r.runningImages(input.State)); err != nil {
+		return nil, err
+	}
+	// Nodes are many, and ask for nothing but their images.
+	input.State = slices.DeleteFunc(slices.Clone(input.State), func(object *manifest.Object) bool {
+		return slices.Contains([]string{"NodeClaim", "Node", "Pod"}, object.GetKind())
+	})
+	input.Account = r.facts
+	for _, probe := range probes(input) {
+		var failure error
+		if err := r.ReadFor(ctx, func() { _, failure = sim.Plan(ctx, probe) }); err != nil {
+			return nil, err
+		}
+		if failure != nil {
+			warnings = append(warnings, fmt.Sprintf("some images may be left out, since the objects could not be simulated: %v", failure))
+		}
+	}
+	return slices.Compact(warnings), r.readNeighbours(ctx, input)
+}
+
+// probes are the stored objects and the manifests, for the cluster's Kubernetes version and for one that is rehearsed.
+func probes(input sim.Input) []sim.Input {
+	var all []sim.Input
+	for _, version := range slices.Compact([]string{"", input.KubernetesVersion}) {
+		probe := input
+		probe.KubernetesVersion = version
+		if len(input.Manifests) > 0 {
+			all = append(all, probe)
+		}
+		probe.Manifests = nil
+		all = append(all, probe)
+	}
+	return all
+}
+
+func (r *Reader) readLists(ctx context.Context) error {
+	var queries, perCluster []account.Query
+	for _, c := range r.listings {
+		if query := (account.Query{Key: c.key}); c.key == accessEntriesKey || c.key == addonNamesKey {
+			perCluster = append(perCluster, query)
+		} else {
+			queries = append(queries, query)
+		}
+	}
+	if _, err := r.read(ctx, queries); err != nil {
+		return err
+	}
+	queries = nil
+	for _, cluster := range r.facts.Clusters.Items() {
+		for _, query := range perCluster {
+			query.Cluster = *cluster.Name
+			queries = append(queries, query)
+		}
+	}
+	_, err := r.read(ctx, queries)
+	return err
+}
+
+var imageID = regexp.MustCompile(`^ami-[0-9a-z]+$`)
+
+// runningImages asks for the images of the state's nodes and machines, and for those in its statuses.
+func (r *Reader) runningImages(state []*manifest.Object) []account.Query {
+	var queries []account.Query
+	want := func(value any) {
+		if id, _ := value.(string); imageID.MatchString(id) {
+			queries = append(queries, account.Query{Key: imagesKey, ID: id})
+		}
+	}
+	for _, object := range state {
+		want(fieldpath.Get(object.Object, "status.imageID"))
+		resolved, _ := fieldpath.Get(object.Object, "status.amis").([]any)
+		for _, image := range resolved {
+			want(fieldpath.Get(image, "id"))
+		}
+		for _, path := range []string{"spec.providerID", "status.providerID"} {
+			provider, _ := fieldpath.Get(object.Object, path).(string)
+			instance, _ := r.facts.Instances.Get(provider[strings.LastIndex(provider, "/")+1:])
+			want(aws.ToString(instance.ImageId))
+		}
+	}
+	return queries
+}
