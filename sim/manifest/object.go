@@ -51,6 +51,9 @@ func appendObjects(objects []*Object, file string, value any, place document.Pla
 	} else if !ok {
 		return nil, document.Errorf(file, place.Line, "this is not a Kubernetes object: it needs apiVersion, kind and metadata")
 	}
+	if fields["snapshotFormat"] != nil {
+		return nil, document.Errorf(file, 0, "this is a snapshot; give it to --snapshot, as the JSON that it was written in")
+	}
 	object := &Object{Unstructured: unstructured.Unstructured{Object: fields}, file: file, place: place}
 	if err := object.checkType(); err != nil {
 		return nil, err

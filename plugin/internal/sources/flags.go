@@ -12,6 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
 )
 
 // Flags say where the facts come from.
@@ -26,7 +27,10 @@ type Flags struct {
 
 	accounts []string
 	states   []string
+	snapshot string
+	live     bool
 	demo     bool
+	aws      capture.Options
 
 	connection *connection
 
@@ -48,11 +52,16 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringVarP(&f.kustomize, "kustomize", "k", "", "Manifests: a kustomization's folder")
 	flags.StringArrayVar(&f.variables, "var", nil, "A value for ${NAME} in the manifests, as NAME=VALUE")
 	flags.BoolVar(&f.env, "env", false, "Take values for ${NAME} from the environment")
-	flags.StringArrayVar(&f.accounts, "account", nil, "AWS facts: a file or folder of AWS CLI output")
-	flags.StringArrayVar(&f.states, "state", nil, "The cluster's objects today: a file or folder of kubectl get -o yaml output")
+	flags.StringArrayVar(&f.accounts, "account", nil, "AWS facts: a file or folder of AWS CLI output, or a snapshot")
+	flags.StringArrayVar(&f.states, "state", nil, "The cluster's objects today: a file or folder of kubectl get -o yaml output, or a snapshot")
+	flags.StringVar(&f.snapshot, "snapshot", "", "AWS facts and the cluster's objects, from a file that the snapshot command wrote")
+	flags.BoolVar(&f.live, "live", false, "AWS facts straight from AWS, read-only, and the objects of the kubeconfig's cluster")
+	flags.StringVar(&f.aws.Profile, "profile", "", "The AWS profile, for --live and snapshot")
+	flags.StringVar(&f.aws.Endpoint, "aws-endpoint-url", "", "Another endpoint than AWS's own, for --live and snapshot")
+	flags.DurationVar(&f.aws.Timeout, "aws-timeout", capture.DefaultTimeout, "How long to wait for one answer of AWS")
 	flags.BoolVar(&f.demo, "demo", false, "Use the built-in example's manifests, account and state")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "The namespace of objects that name none")
-	flags.StringVar(&f.region, "region", "", "The AWS region, if no account file gives it")
+	flags.StringVar(&f.region, "region", "", "The AWS region to read, or that of account files that give none")
 	flags.StringVar(&f.clusterName, "cluster-name", "", "Karpenter's cluster name (default: from its Deployment, else the account's only EKS cluster)")
 	flags.StringVar(&f.kubernetesVersion, "kubernetes-version", "", "The Kubernetes version, such as 1.35, to rehearse an upgrade (default: the EKS cluster's)")
 	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "The controllers' gates, as NAME=true,… (default: from their Deployments, else upstream's)")

@@ -38,50 +38,94 @@ func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.In
 	if err := f.check(need); err != nil {
 		return sim.Input{}, err
 	}
-	input, err := f.loadFiles(ctx)
+	input, reads, err := f.readFiles(ctx)
 	if err != nil {
 		return input, err
 	}
 	if scope.Manifests != nil {
 		input.Manifests = scope.Manifests
 	}
-	if f.UsesCluster(need) {
+	switch {
+	case f.live:
+		err = f.loadLive(ctx, &input, need, scope)
+	case f.UsesCluster(need):
 		err = f.loadCluster(ctx, &input, scope)
+	default:
+		err = f.takeReads(&input, reads, need, scope)
 	}
 	return input, err
 }
 
-// UsesCluster reports whether the state comes from the kubeconfig's cluster, since nothing stands in for it.
+// UsesCluster reports whether the state comes from the kubeconfig's cluster alone, since nothing stands in for it.
 func (f *Flags) UsesCluster(need Need) bool {
-	if f.demo || len(f.states) > 0 {
+	switch {
+	case f.offline() || len(f.states) > 0:
 		return false
+	case f.live:
+		return !f.lacksKubeconfig()
+	default:
+		return need == State || need == Objects && !f.hasManifests()
 	}
-	return need == State || need == Objects && !f.hasManifests()
+}
+
+// offline reports whether the origin stands in for both AWS and the cluster.
+func (f *Flags) offline() bool {
+	return f.demo || f.snapshot != ""
+}
+
+// origins are the flags given of those that each fill both the account and the state.
+func (f *Flags) origins() []string {
+	var given []string
+	for flag, isGiven := range map[string]bool{"--snapshot": f.snapshot != "", "--live": f.live, "--demo": f.demo} {
+		if isGiven {
+			given = append(given, flag)
+		}
+	}
+	slices.Sort(given)
+	return given
 }
 
 func (f *Flags) loadFiles(ctx context.Context) (sim.Input, error) {
-	input, err := f.settings()
-	if err != nil {
-		return input, err
+	input, _, err := f.readFiles(ctx)
+	return input, err
+}
+
+// readFiles reads all that needs no connection. reads are those that the state's snapshots made.
+func (f *Flags) readFiles(ctx context.Context) (input sim.Input, reads []manifest.Read, err error) {
+	if input, err = f.settings(); err != nil {
+		return input, nil, err
 	}
-	input.Account = account.New()
-	if f.demo {
-		if err := loadDemo(ctx, &input); err != nil {
-			return input, fmt.Errorf("reading the demo: %w", err)
-		}
+	var state, laidOver manifest.State
+	if err := f.loadOrigin(ctx, &input, &state); err != nil {
+		return input, nil, err
 	}
 	// Side by side, but the error that is reported does not depend on which is faster.
 	var group sync.WaitGroup
 	var manifestsErr, stateErr error
 	group.Go(func() { manifestsErr = f.loadManifests(ctx, &input) })
-	group.Go(func() { stateErr = f.loadState(ctx, &input) })
+	group.Go(func() { laidOver, stateErr = f.readState(ctx) })
 	accountErr := input.Account.Load(ctx, f.accounts...)
 	group.Wait()
-	if err := cmp.Or(manifestsErr, stateErr, accountErr); err != nil {
-		return input, err
+	if err := cmp.Or(manifestsErr, stateErr, accountErr, input.Account.CheckRegion("--region", f.region)); err != nil {
+		return input, nil, err
 	}
 	input.Account.AssumeRegion(f.region)
-	return input, nil
+	state.Add(laidOver)
+	state.Add(manifest.State{CapturedAt: input.Account.CapturedAt()})
+	input.State, input.CapturedAt = state.Objects, state.CapturedAt
+	return input, state.Reads, nil
+}
+
+func (f *Flags) loadOrigin(ctx context.Context, input *sim.Input, state *manifest.State) error {
+	input.Account = account.New()
+	switch {
+	case f.snapshot != "":
+		return f.loadSnapshot(ctx, input, state)
+	case f.demo:
+		return loadDemo(ctx, input, state)
+	default:
+		return nil
+	}
 }
 
 func (f *Flags) hasManifests() bool {
@@ -89,7 +133,9 @@ func (f *Flags) hasManifests() bool {
 }
 
 func (f *Flags) check(need Need) error {
-	switch {
+	switch origins := f.origins(); {
+	case len(origins) > 1:
+		return fmt.Errorf("%s each say where the facts come from; give one", strings.Join(origins, " and "))
 	case slices.Contains(f.files, "-") && slices.Contains(f.states, "-"):
 		return errors.New("only one of -f and --state can read standard input")
 	case need == Manifests && !f.hasManifests() && !f.demo:
@@ -98,11 +144,14 @@ func (f *Flags) check(need Need) error {
 	return nil
 }
 
-func loadDemo(ctx context.Context, input *sim.Input) error {
+func loadDemo(ctx context.Context, input *sim.Input, state *manifest.State) error {
 	demo, err := fixtures.Demo(ctx)
-	input.Manifests, input.State, input.Account = demo.Manifests, demo.State, demo.Account
+	if err != nil {
+		return fmt.Errorf("reading the demo: %w", err)
+	}
+	input.Manifests, state.Objects, input.Account = demo.Manifests, demo.State, demo.Account
 	input.Now = cmp.Or(input.Now, demo.Now)
-	return err
+	return nil
 }
 
 func (f *Flags) loadManifests(ctx context.Context, input *sim.Input) error {
@@ -127,7 +176,11 @@ func (f *Flags) loadManifests(ctx context.Context, input *sim.Input) error {
 }
 
 func (f *Flags) loadState(ctx context.Context, input *sim.Input) error {
-	stored, err := manifest.Load(ctx, manifest.Options{Paths: f.states, Recursive: f.recursive, Stdin: f.streams.In})
-	input.State = append(input.State, stored...)
+	stored, err := f.readState(ctx)
+	input.State = append(input.State, stored.Objects...)
 	return err
+}
+
+func (f *Flags) readState(ctx context.Context) (manifest.State, error) {
+	return manifest.LoadState(ctx, manifest.Options{Paths: f.states, Recursive: f.recursive, Stdin: f.streams.In})
 }

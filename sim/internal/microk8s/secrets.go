@@ -21,12 +21,12 @@ type secrets struct {
 func summarizeSecrets(run *engine.Run, namespace, clusterName string) secrets {
 	var summary secrets
 	if token := payload.Find(run, engine.Secret, namespace, clusterName+tokenSuffix); token != nil {
-		summary.unusableToken = len(payload.Values(token.Current)["value"]) != tokenLength
+		summary.unusableToken = payload.Sizes(token.Current)["value"] != tokenLength
 	}
 	if ca := payload.Find(run, engine.Secret, namespace, clusterName+caSuffix); ca != nil {
-		values := payload.Values(ca.Current)
+		sizes := payload.Sizes(ca.Current)
 		for _, key := range []string{"crt", "key"} {
-			if len(values[key]) == 0 {
+			if sizes[key] == 0 {
 				summary.caLacks = append(summary.caLacks, key)
 			}
 		}

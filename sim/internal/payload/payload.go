@@ -22,6 +22,7 @@ func Find(run *engine.Run, kind *engine.Kind, namespace, name string) *engine.Ob
 	}
 	_, rejections := read(object.Current)
 	if len(rejections) == 0 {
+		noteDroppedKeys(run, object)
 		return object
 	}
 	for _, rejection := range rejections {

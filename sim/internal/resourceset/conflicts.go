@@ -63,6 +63,7 @@ func conflictsAmong(sets []*set) []conflict {
 				case object.generated || object.refusal(s.reconciles()) != "":
 				case !seen:
 					first[object.identity] = delivery{s, i, object}
+				case !earlier.canCompare(delivery{s, i, object}):
 				case earlier.object.digest != object.digest:
 					conflicts = append(conflicts, conflict{earlier, delivery{s, i, object}})
 				}

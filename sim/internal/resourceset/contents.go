@@ -60,6 +60,10 @@ func summarize(content *unstructured.Unstructured) contents {
 	if secret {
 		summary.secretType = cmp.Or(corev1.SecretType(clusterapi.Text(content.Object, "type")), corev1.SecretTypeOpaque)
 	}
+	if kept, ok := payload.SummaryOf(content); ok {
+		summary.hash, summary.values = kept.Hash, restore(kept.Values)
+		return summary
+	}
 	values, hash := payload.Values(content), sha256.New()
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		hash.Write(values[key])

@@ -1,0 +1,85 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+// SnapshotQueries are the reads that a snapshot starts with: all that any command could ask of the scope's namespace,
+// or of its manifests'. Their answers lead to SnapshotFollowUps.
+func (s Scope) SnapshotQueries() []Query {
+	queries := Scope{Namespace: s.Namespace, Plan: true}.Queries()
+	for _, kind := range allKinds() {
+		if kind.CRD != nil {
+			queries = append(queries, definitionOf(kind))
+		}
+	}
+	if s.Namespace != "" {
+		queries = append(queries, s.Queries()...)
+	}
+	return inAnyVersion(queries)
+}
+
+// SnapshotFollowUps are the reads of the Secrets and ConfigMaps that the state or the manifests name.
+func (s Scope) SnapshotFollowUps(state []*manifest.Object) []Query {
+	return inAnyVersion(slices.DeleteFunc(Scope{Namespace: s.Namespace}.FollowUps(slices.Concat(s.Manifests, state)), func(q Query) bool {
+		return q.Kind == definitionKind
+	}))
+}
+
+func inAnyVersion(queries []Query) []Query {
+	for i := range queries {
+		queries[i].Version = ""
+	}
+	return unique(queries)
+}
+
+// SnapshotQueriesOfAnyName are one query for each kind of which SnapshotFollowUps may ask for some name.
+func SnapshotQueriesOfAnyName() []Query {
+	return []Query{{Kind: publicKind(engine.ConfigMap), Name: "*"}, {Kind: publicKind(engine.Secret), Name: "*"}}
+}
+
+// Read returns the query as a snapshot records it.
+func (q Query) Read() manifest.Read {
+	return manifest.Read{Kind: q.Kind.GroupKind.String(), Namespace: q.Namespace, Name: q.Name, Labels: q.Labels}
+}
+
+// Listed is Input.Listed for a state that came from snapshots. A kind is listed if they made every read of it
+// that the scope needs, so a Secret that only a new manifest names is not taken to be absent.
+func (s Scope) Listed(state manifest.State) map[schema.GroupKind]bool {
+	listed, answered := map[schema.GroupKind]bool{}, map[manifest.Read]bool{}
+	for _, read := range state.Reads {
+		kind := schema.ParseGroupKind(read.Kind)
+		listed[kind], answered[read] = listed[kind] || read.Problem == "", read.Problem == ""
+	}
+	for _, object := range slices.Concat(s.Manifests, state.Objects) {
+		if kind := kindOf(object.GroupVersionKind().GroupKind()); kind == engine.Secret || kind == engine.ConfigMap {
+			answered[manifest.Read{Kind: kind.Kind, Namespace: s.namespaceOf(object), Name: object.GetName()}] = true
+		}
+	}
+	s.Plan = true
+	for _, query := range slices.Concat(s.Queries(), s.FollowUps(state.Objects)) {
+		read := query.Read()
+		if !answered[read] && !answered[manifest.Read{Kind: read.Kind}] && !answered[manifest.Read{Kind: read.Kind, Namespace: read.Namespace}] {
+			listed[query.Kind.GroupKind] = false
+		}
+	}
+	return listed
+}
+
+// ReadProblems says, once for each kind and cause, which reads of a snapshot went wrong.
+func ReadProblems(reads []manifest.Read) []string {
+	var problems []string
+	for _, read := range reads {
+		if kind, _, _ := strings.Cut(read.Kind, "."); read.Problem != "" {
+			problems = append(problems, kind+" ("+read.Problem+")")
+		}
+	}
+	slices.Sort(problems)
+	return slices.Compact(problems)
+}
