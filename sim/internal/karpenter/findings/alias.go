@@ -85,6 +85,9 @@ func (c *checker) releaseAdvice() string {
 	slices.Sort(releases)
 	slices.Reverse(releases)
 	advice := "The account has no release of this family for that version."
+	if !c.facts.Parameters.Complete() {
+		advice = "Pin a release that exists for that version."
+	}
 	if len(releases) > 0 {
 		advice = "Use a release that the account has for that version: " + engine.Listed(slices.Compact(releases)) + "."
 	}

@@ -83,6 +83,9 @@ func spellWithValue[T any](term controller.Term[T]) string {
 
 // narrowedAdvice is needed because an export that --filters narrowed looks whole.
 func narrowedAdvice(key string, files []string) string {
+	if len(files) == 0 { // a capture knows whether it is whole
+		return ""
+	}
 	return fmt.Sprintf(" If an export was narrowed (%s), say so with `Partial: [%s]`.", engine.Listed(files), key)
 }
 
