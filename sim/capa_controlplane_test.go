@@ -148,39 +148,40 @@ func TestCAPAGates(t *testing.T) {
 	assertSound(t, capaEKSResult(t, capaWith(policies, "", "EKSEnableIAM", "EKSAllowAddRoles")))
 }
 
-func capaEdit(t *testing.T, before, after, facts string) report.Result {
+// capaEdit plans a spec over the stored capaLive.
+func capaEdit(t *testing.T, after, facts string) report.Result {
 	t.Helper()
-	rep := scenario{manifests: capaControlPlane(after), state: documents(capaEKSCluster, capaControlPlane(before)), facts: facts}.plan(t)
+	rep := scenario{manifests: capaControlPlane(after), state: documents(capaEKSCluster, capaControlPlane(capaLive)), facts: facts}.plan(t)
 	return resultOf(t, rep, "AWSManagedControlPlane", "fern")
 }
 
 func TestCAPAExistingCluster(t *testing.T) {
-	same := capaEdit(t, capaLive, capaLive+"version: v1.34, controlPlaneEndpoint: {host: 'https://orchard.eks.example.com', port: 443}", "")
+	same := capaEdit(t, capaLive+"version: v1.34, controlPlaneEndpoint: {host: 'https://orchard.eks.example.com', port: 443}", "")
 	assertSound(t, same)
 	assert.Equal(t, "sg-01a2", at(same, "status.networkStatus.securityGroups.node.id"))
 	for _, action := range same.Actions {
 		assert.False(t, action.Verb == report.Update && action.Type != "tags", "%+v", action)
 	}
 
-	upgraded := capaEdit(t, capaLive, capaLive+"version: v1.36", "")
+	upgraded := capaEdit(t, capaLive+"version: v1.36", "")
 	assert.Equal(t, []string{"1.35", "1.36"}, capaActions(upgraded, report.Update, "eks-version"))
 	assertFinding(t, upgraded, "eks-version-steps", report.Note, "spec.version", "1.35 and 1.36")
 
-	assertFinding(t, capaEdit(t, capaLive, capaLive+"version: v1.33", ""), "eks-version-lower", report.Warning, "spec.version", "1.34")
-	standard := capaEdit(t, capaLive, capaLive+"version: v1.33, upgradePolicy: standard", "")
+	assertFinding(t, capaEdit(t, capaLive+"version: v1.33", ""), "eks-version-lower", report.Warning, "spec.version", "1.34")
+	standard := capaEdit(t, capaLive+"version: v1.33, upgradePolicy: standard", "")
 	assert.Equal(t, report.NotReady, standard.Verdict)
 	assert.Contains(t, at(standard, "status.failureMessage"), "automatically upgraded")
 
-	changed := capaEdit(t, capaLive, capaAdopted+", eksClusterName: orchard, logging: {audit: true}, encryptionConfig: {provider: '"+capaKey+"', resources: [secrets]}", "")
+	changed := capaEdit(t, capaAdopted+", eksClusterName: orchard, logging: {audit: true}, encryptionConfig: {provider: '"+capaKey+"', resources: [secrets]}", "")
 	for _, update := range []string{"eks-endpoint-access", "eks-logging", "eks-encryption"} {
 		assert.Equal(t, []string{"orchard"}, capaActions(changed, report.Update, update), update)
 	}
 
 	encrypted := "cluster: {name: orchard, version: '1.34', encryptionConfig: [{provider: {keyArn: '" + capaKey + "'}, resources: [secrets]}]}"
-	assertFinding(t, capaEdit(t, capaLive, capaLive, encrypted), "control-plane-step-fails", report.Error, "spec.encryptionConfig", capaKey)
+	assertFinding(t, capaEdit(t, capaLive, encrypted), "control-plane-step-fails", report.Error, "spec.encryptionConfig", capaKey)
 	assertSound(t, capaEKSResult(t, capaWith(capaEKS(capaLive), "cluster: {name: orchard, version: '1.34', tags: {kubernetes.io/cluster/orchard: owned}}")))
 
-	moved := capaEdit(t, capaLive, "eksClusterName: orchard, network: {vpc: {id: vpc-02b0}, subnets: [{id: subnet-02a1}]}", "")
+	moved := capaEdit(t, "eksClusterName: orchard, network: {vpc: {id: vpc-02b0}, subnets: [{id: subnet-02a1}]}", "")
 	assertFinding(t, moved, "vpc-changed", report.Warning, "spec.network.vpc.id", "vpc-01a0", "vpc-02b0")
 }
 
@@ -188,19 +189,19 @@ func TestCAPAAddons(t *testing.T) {
 	const described = "addon: {addonName: vpc-cni, addonVersion: v1, clusterName: orchard}\n---\naddon: {addonName: by-hand, addonVersion: v1, clusterName: orchard}"
 	const wanted = capaLive + "version: v1.34, addons: [{name: vpc-cni, version: v2}, {name: coredns, version: v1}]"
 
-	partly := capaEdit(t, capaLive, wanted, described)
+	partly := capaEdit(t, wanted, described)
 	assert.Equal(t, report.Ready, partly.Verdict)
 	assert.Equal(t, []string{"vpc-cni"}, capaActions(partly, report.Update, "addon"))
 	assert.Empty(t, capaActions(partly, report.Create, "addon"), "coredns may be installed")
 	assertFinding(t, partly, "addon-deleted", report.Warning, "spec.addons", "by-hand")
 	assert.Contains(t, capaUnchecked(partly), "coredns")
 
-	whole := capaEdit(t, capaLive, wanted, described+"\n---\naddons: [vpc-cni, by-hand, only-listed]")
+	whole := capaEdit(t, wanted, described+"\n---\naddons: [vpc-cni, by-hand, only-listed]")
 	assert.Equal(t, []string{"coredns"}, capaActions(whole, report.Create, "addon"))
 	assert.Equal(t, []string{"by-hand", "only-listed"}, capaActions(whole, report.Delete, "addon"))
 	assert.Equal(t, []string{"v1", "v2"}, pluck(whole, "status.addons", "version"))
 
-	assert.Equal(t, []string{"by-hand", "vpc-cni"}, capaActions(capaEdit(t, capaLive, capaLive, described), report.Delete, "addon"))
+	assert.Equal(t, []string{"by-hand", "vpc-cni"}, capaActions(capaEdit(t, capaLive, described), report.Delete, "addon"))
 }
 
 func TestCAPAControlPlaneWithoutFacts(t *testing.T) {
@@ -214,7 +215,12 @@ func TestCAPAControlPlaneWithoutFacts(t *testing.T) {
 
 	bare := capaEKS("")
 	bare.bare = true
-	assert.Equal(t, report.Unknown, capaEKSResult(t, bare).Verdict)
+	nothing := capaEKSResult(t, bare)
+	assert.Equal(t, report.Unknown, nothing.Verdict)
+	assert.Nil(t, at(nothing, "status"))
+	for _, key := range []string{"Vpcs", "AvailabilityZones", "Roles"} {
+		assert.Contains(t, capaUnchecked(nothing), key)
+	}
 	bare.manifests = capaEKS("endpointAccess: {public: false}").manifests
 	assert.Equal(t, report.NotReady, capaEKSResult(t, bare).Verdict)
 	bare.manifests, bare.facts = capaEKS("").manifests, "Roles: []"
@@ -227,6 +233,18 @@ func TestCAPAControlPlaneWithoutFacts(t *testing.T) {
 	assert.Equal(t, report.Unknown, result.Verdict)
 	assert.Equal(t, []string{"1.34"}, capaActions(result, report.Update, "eks-version"))
 	assert.Equal(t, []string{"coredns"}, capaActions(result, report.Delete, "addon"))
+}
+
+func TestCAPAAddonsAreComparedByName(t *testing.T) {
+	fields := func(after string) []report.Field {
+		state := capaControlPlane(capaLive + "version: v1.34, addons: [{name: coredns, version: v1}, {name: vpc-cni, version: v1}]")
+		rep := scenario{manifests: capaControlPlane(capaLive + "version: v1.34, addons: " + after), state: state}.plan(t)
+		return changeOf(t, rep, "AWSManagedControlPlane", "fern").Fields
+	}
+	assert.Empty(t, fields("[{name: vpc-cni, version: v1}, {name: coredns, version: v1}]"))
+	dropped := fields("[{name: vpc-cni, version: v1}]")
+	require.Len(t, dropped, 1)
+	assert.Equal(t, "spec.addons[0]", dropped[0].Path)
 }
 
 // What the controller wrote, stored, is where it settles: applying the same manifest over it changes nothing.

@@ -48,7 +48,9 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	}
 	noteTopologies(run)
 	if run.Planning {
-		dropRewrittenFields(controlPlanes)
+		for _, object := range controlPlanes {
+			refineChange(object)
+		}
 		noteDeletions(run, users)
 	}
 	return kinds.FinishOldVersions(run)

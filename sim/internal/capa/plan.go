@@ -5,31 +5,55 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/machine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// dropRewrittenFields takes out of a plan what an apply removes and the controller writes back, as it does a subnet's zone and range.
-func dropRewrittenFields(controlPlanes []*engine.Object) {
-	for _, object := range controlPlanes {
-		change := &object.Change
-		change.Fields = slices.DeleteFunc(change.Fields, func(field report.Field) bool {
-			if !fieldpath.Within(field.Path, "spec.network.subnets") {
-				return false
-			}
-			steps := fieldpath.Split(field.Path)
-			// If the controller did not get that far, they come back once it does.
-			return reflect.DeepEqual(field.Before, fieldpath.Get(object.Current.Object, field.Path)) ||
-				object.Result.Verdict != report.Ready && len(steps) > 4 && slices.Contains(resolvedFields, steps[4].Key) && (field.After == nil || field.After == false)
-		})
-		if len(change.Fields) == 0 && change.Action == report.Update {
-			change.Action = report.None
-		}
+// refineChange corrects the two lists of a control plane that a comparison by position gets wrong.
+func refineChange(object *engine.Object) {
+	change := &object.Change
+	if change.Action != report.Update {
+		return
 	}
+	change.Fields = slices.DeleteFunc(change.Fields, func(field report.Field) bool {
+		return fieldpath.Within(field.Path, "spec.addons") || writtenBack(object, field)
+	})
+	if change.Fields = slices.Concat(addonFields(object), change.Fields); len(change.Fields) == 0 {
+		change.Action = report.None
+	}
+}
+
+// addonFields pairs addons by name.
+func addonFields(object *engine.Object) []report.Field {
+	addonsOf := func(content *unstructured.Unstructured) any {
+		addons, _ := fieldpath.Get(content.Object, "spec.addons").([]any)
+		return map[string]any{"addons": append([]any{}, addons...)} // no list is the same as an empty one
+	}
+	fields := diff.Spec(addonsOf(object.Stored), addonsOf(object.Current), true)
+	for i := range fields {
+		fields[i].Source = object.SourceOf(fields[i].Path)
+	}
+	return fields
+}
+
+// writtenBack tells what an apply removes from a subnet and the controller fills in again, such as its zone and range.
+func writtenBack(object *engine.Object, field report.Field) bool {
+	if !fieldpath.Within(field.Path, "spec.network.subnets") {
+		return false
+	}
+	if reflect.DeepEqual(field.Before, fieldpath.Get(object.Current.Object, field.Path)) {
+		return true
+	}
+	// If the controller did not get that far, they come back once it does.
+	steps := fieldpath.Split(field.Path)
+	return object.Result.Verdict != report.Ready && len(steps) > 4 && slices.Contains(resolvedFields, steps[4].Key) && (field.After == nil || field.After == false)
 }
 
 // resolvedFields are those of a subnet that the controller fills in.

@@ -178,15 +178,25 @@ func (c *controlPlane) report() error {
 	object.Result.Actions = slices.Concat(c.ec2.Actions(), c.eksActions)
 	object.Result.Selections, object.Memo = c.selections(), c.requests
 	object.Change.Notes = c.notes
-	if c.unknown && object.Current.Object["status"] != nil {
-		return nil // the stored status stays, since what would replace it is not known
+	return c.write()
+}
+
+// write gives the object what the controller left, as far as that is known.
+func (c *controlPlane) write() error {
+	if c.unknown && (c.object.Current.Object["status"] != nil || len(c.Status.Conditions) == 0) {
+		return nil
 	}
 	predicted, before := c.DeepCopy(), clusterv1beta1.Conditions(nil)
 	if c.stored != nil {
 		before = c.stored.Status.Conditions
 	}
 	kinds.Stamp(predicted.Status.Conditions, before, c.run.Now)
-	return kinds.ControlPlane.Write(object, predicted)
+	err := kinds.ControlPlane.Write(c.object, predicted)
+	if status, ok := c.object.Current.Object["status"].(map[string]any); ok && c.unknown {
+		delete(status, "ready")
+		delete(status, "initialized")
+	}
+	return err
 }
 
 // Credentials is what every result of CAPA's leaves open.

@@ -84,7 +84,7 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 		infra.Scope = asItIs
 		infra.assume("the external AWSCluster/"+target.Name, "something other than CAPA manages it; it is assumed to be ready")
 		return infra, nil
-	case status["ready"] == true || len(status) > 0 && cluster.InfrastructureReady:
+	case len(status) > 0 && (cluster.InfrastructureReady || saysReady(target)):
 		return infra, c.useStored(infra, asItIs)
 	case len(status) > 0 && !target.Edited():
 		infra.Failure = &report.Finding{Field: "status.ready", Message: "its stored status is not ready" + storedTrouble(status)}
@@ -92,6 +92,12 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	default:
 		return infra, c.build(infra)
 	}
+}
+
+// saysReady reads the status as it came in, since the schema's default makes a trimmed one say that it is not.
+func saysReady(object *engine.Object) bool {
+	ready := fieldpath.Get(object.State.Object, "status.ready")
+	return ready == true || ready == nil && fieldpath.Get(object.State.Object, "status.networkStatus") != nil
 }
 
 func (i *Infrastructure) assume(what, why string) {
@@ -123,7 +129,7 @@ func (c *Clusters) scopeOf(infra *Infrastructure) (Scope, error) {
 // useStored takes a cluster that is up as it is. Only the subnets may need work: an apply wipes what the controller wrote in their list.
 func (c *Clusters) useStored(infra *Infrastructure, scope Scope) error {
 	infra.Scope = scope
-	if balancer := scope.ControlPlaneLoadBalancer(); balancer != nil && balancer.LoadBalancerType == infrav1.LoadBalancerTypeDisabled {
+	if !HasLoadBalancer(scope) {
 		scope.Network().APIServerELB.DNSName = standInLoadBalancer
 	}
 	if !infra.Object.Edited() {
@@ -193,6 +199,13 @@ func (c *Clusters) build(infra *Infrastructure) error {
 		infra.Unchecked = slices.Concat(infra.Unchecked, done.allUnchecked())
 	}
 	return nil
+}
+
+// HasLoadBalancer reports whether CAPA puts one in front of the cluster's control plane machines.
+func HasLoadBalancer(scope Scope) bool {
+	return slices.ContainsFunc(scope.ControlPlaneLoadBalancers(), func(balancer *infrav1.AWSLoadBalancerSpec) bool {
+		return balancer != nil && balancer.LoadBalancerType != infrav1.LoadBalancerTypeDisabled
+	})
 }
 
 // LoadBalancer is what an AWSCluster leaves open.

@@ -93,6 +93,7 @@ func (r *reconcile) network() bool {
 	if err = r.unlessPartial(err); awsapi.IsUnknown(err) {
 		conditions.Delete(object, stopped)
 		r.unknown = true
+		r.askForTheRest()
 	} else if err != nil {
 		r.fail(stopped, err)
 		if message, _, dumped := strings.Cut(err.Error(), " Filtered VPCs:"); dumped { // the rest is memory addresses
@@ -102,6 +103,25 @@ func (r *reconcile) network() bool {
 		}
 	}
 	return err == nil
+}
+
+// askForTheRest names all the keys that the network still needs, so that they are not found out one run at a time.
+func (r *reconcile) askForTheRest() {
+	type key interface {
+		Key() string
+		Captured() bool
+		Gap() string
+	}
+	facts := r.run.Account
+	needed := []key{&facts.AvailabilityZones}
+	if id := r.scope.VPC().ID; id != "" && !overlay.Simulated(id) {
+		needed = append(needed, &facts.Subnets, &facts.RouteTables, &facts.SecurityGroups)
+	}
+	for _, list := range needed {
+		if !list.Captured() && !slices.ContainsFunc(r.ec2.Facts.Gaps(), func(gap report.Unchecked) bool { return gap.Why == list.Gap() }) {
+			r.assume("what needs "+list.Key(), list.Gap())
+		}
+	}
 }
 
 // unlessPartial keeps a subnet that is merely not captured from being called missing.

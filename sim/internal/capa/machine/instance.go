@@ -2,12 +2,12 @@ package machine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
-	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/scope"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
 
@@ -26,13 +26,13 @@ func (a *attempt) findInstance() (*infrav1.Instance, error) {
 	if a.scope.GetProviderID() == "" {
 		return a.service.GetRunningInstanceByTags(a.scope)
 	}
-	id, err := scope.NewProviderID(a.scope.GetProviderID())
-	if err != nil {
-		return nil, fmt.Errorf("failed to parse Spec.ProviderID: %w", err)
+	id := a.scope.GetInstanceID()
+	if id == nil {
+		return nil, errors.New("failed to parse Spec.ProviderID: it must read like aws:///ZONE/INSTANCE")
 	}
-	instance, err := a.service.InstanceIfExists(new(id.ID()))
+	instance, err := a.service.InstanceIfExists(id)
 	if a.ec2.Facts.Misses() > 0 { // upstream replaces the error
-		return nil, &awsapi.UnknownError{What: "the instance " + id.ID(), Why: a.ec2.Facts.Account.Instances.Gap()}
+		return nil, &awsapi.UnknownError{What: "the instance " + *id, Why: a.ec2.Facts.Account.Instances.Gap()}
 	}
 	return instance, err
 }
@@ -55,7 +55,7 @@ func (a *attempt) takeState(instance *infrav1.Instance) {
 	if status.Ready = instance.State == infrav1.InstanceStateRunning; status.Ready {
 		a.verdict = report.Ready
 		conditions.MarkTrue(a.machine, infrav1.InstanceReadyCondition)
-		if balancer := a.infra.Scope.ControlPlaneLoadBalancer(); a.source.ControlPlane && balancer != nil && balancer.LoadBalancerType != infrav1.LoadBalancerTypeDisabled {
+		if a.source.ControlPlane && cluster.HasLoadBalancer(a.infra.Scope) {
 			conditions.MarkTrue(a.machine, infrav1.ELBAttachedCondition)
 			a.object.AddUnchecked(cluster.LoadBalancer)
 		}
