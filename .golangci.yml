@@ -49,6 +49,10 @@ linters:
               desc: no engine imports another
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # CAPA's conditions are still those of Cluster API's v1beta1, and users still write that version.
+      - linters: [staticcheck]
+        text: 'SA1019: "sigs.k8s.io/cluster-api/.*v1beta1'
 formatters:
   enable: [gofmt, goimports]
   settings:
