@@ -35,7 +35,7 @@ func conditionsOf(result report.Result) []condition {
 
 // good is what a condition says when nothing is wrong.
 func (c condition) good() bool {
-	if c.kind == "Paused" || c.kind == driftedCondition {
+	if slices.Contains([]string{"Paused", driftedCondition, "EKSControlPlaneCreating", "EKSControlPlaneUpdating"}, c.kind) {
 		return c.status == "False"
 	}
 	return c.status == "True"
