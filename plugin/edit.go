@@ -95,7 +95,7 @@ func (o *editOptions) run(ctx context.Context, args []string) error {
 		o.changes.Target = func(objects []*manifest.Object) (*manifest.Object, error) {
 			return o.pick(objects, target, len(args) > 0)
 		}
-		loop.session, err = o.from.EditFile(files[0])
+		loop.session, err = o.from.EditFile(ctx, files[0])
 		loop.question, loop.done = "Write "+files[0], files[0]+" written"
 	} else {
 		err = loop.openObject(ctx, target)

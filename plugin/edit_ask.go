@@ -37,9 +37,11 @@ func (l *editLoop) ask(ctx context.Context) (editStep, error) {
 		case ctx.Err() != nil:
 			l.say("")
 			return nil, ctx.Err()
-		case err != nil, slices.Contains([]string{"n", "no", "c", "cancel", "q"}, answer):
+		case errors.Is(err, io.EOF), slices.Contains([]string{"n", "no", "c", "cancel", "q"}, answer):
 			l.say("Edit cancelled, nothing was saved.")
 			return nil, nil
+		case err != nil:
+			return nil, fmt.Errorf("reading the answer: %w", err)
 		case slices.Contains([]string{"y", "yes", "a", "apply"}, answer):
 			return l.save, nil
 		case answer == "e" || answer == "edit":

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
@@ -24,8 +26,14 @@ func (f *Flags) EditObject(input sim.Input, stored *manifest.Object) (*edit.Obje
 	return edit.OpenObject(input, stored, load, client)
 }
 
-// EditFile starts an edit of a manifest file. It does without a cluster if no kubeconfig names one.
-func (f *Flags) EditFile(path string) (*edit.File, error) {
+// EditFile starts an edit of a manifest file. It does without a cluster if no kubeconfig names one,
+// and fails now, before anything is typed, if that cluster cannot be used.
+func (f *Flags) EditFile(ctx context.Context, path string) (*edit.File, error) {
+	if f.UsesCluster(State) {
+		if _, _, err := f.Stored(ctx, nil); err != nil && !errors.Is(err, cluster.ErrNoKubeconfig) {
+			return nil, fmt.Errorf("%w\nto edit without the cluster, give --state, or --kubeconfig %s", err, os.DevNull)
+		}
+	}
 	return edit.OpenFile(path, func(ctx context.Context, scope sim.Scope) (sim.Input, error) {
 		if f.UsesCluster(State) {
 			if _, err := f.Cluster(); errors.Is(err, cluster.ErrNoKubeconfig) {

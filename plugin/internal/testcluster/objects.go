@@ -4,7 +4,6 @@ import (
 	"context"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,7 +52,7 @@ func (c *Cluster) Delete(t testing.TB, object *unstructured.Unstructured) {
 	ctx := context.WithoutCancel(t.Context())
 	if len(object.GetFinalizers()) > 0 {
 		patch := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
-		assert.NoError(t, client.IgnoreNotFound(c.Client.Patch(ctx, object, patch)))
+		require.NoError(t, client.IgnoreNotFound(c.Client.Patch(ctx, object, patch)))
 	}
-	assert.NoError(t, client.IgnoreNotFound(c.Client.Delete(ctx, object, client.GracePeriodSeconds(0))))
+	require.NoError(t, client.IgnoreNotFound(c.Client.Delete(ctx, object, client.GracePeriodSeconds(0))))
 }
