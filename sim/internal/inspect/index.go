@@ -34,6 +34,7 @@ type Index struct {
 	listed map[schema.GroupKind]bool
 
 	graph         func() *graph
+	poolsByClass  func() map[string][]*object
 	claimsByClass func() map[string][]*object
 	eventsByRef   func() map[Ref][]*object
 	clustersIn    func() map[string][]*object
@@ -52,6 +53,7 @@ func NewIndex(objects []*object, listed map[schema.GroupKind]bool, now time.Time
 	maps.Copy(x.listed, listed)
 	x.graph = sync.OnceValue(x.link)
 	x.claimsByClass = grouped(x.byKind[nodeClaimKind], func(claim *object) string { return classOf(claim, "spec").Name })
+	x.poolsByClass = grouped(x.byKind[nodePoolKind], func(pool *object) string { return classOf(pool, templateSpec).Name })
 	x.eventsByRef = grouped(x.byKind[EventKind], subjectOf)
 	x.clustersIn = grouped(x.byKind[clusterKind], (*object).GetNamespace)
 	return x

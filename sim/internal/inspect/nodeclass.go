@@ -28,7 +28,7 @@ func nodeClassView() view {
 			{name: "GROUPS", cell: count("status.securityGroups", "id")},
 			{name: "IMAGES", cell: count("status.amis", "id")},
 			{name: "NODEPOOLS", cell: func(x *Index, o *object) string {
-				return x.ifListed(nodePoolKind, few(names(x.children(o, nodePoolKind))))
+				return x.ifListed(nodePoolKind, few(names(x.poolsByClass()[o.GetName()])))
 			}},
 			{name: "DRIFTED", cell: func(x *Index, o *object) string { return x.drifted(x.claimsByClass()[o.GetName()]) }},
 			ageColumn,

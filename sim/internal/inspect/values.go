@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
 const (
@@ -18,23 +17,33 @@ const (
 	unknown = "<unknown>"
 )
 
+// valueAt follows a path of plain keys. Unlike fieldpath.Get it allocates nothing, which counts at thousands of nodes.
+func valueAt(value any, path string) any {
+	for key := ""; path != ""; {
+		key, path, _ = strings.Cut(path, ".")
+		parent, _ := value.(map[string]any)
+		value = parent[key]
+	}
+	return value
+}
+
 func text(value any, path string) string {
-	found, _ := fieldpath.Get(value, path).(string)
+	found, _ := valueAt(value, path).(string)
 	return found
 }
 
 func number(value any, path string) int64 {
-	found, _ := fieldpath.Get(value, path).(int64)
+	found, _ := valueAt(value, path).(int64)
 	return found
 }
 
 func items(value any, path string) []any {
-	found, _ := fieldpath.Get(value, path).([]any)
+	found, _ := valueAt(value, path).([]any)
 	return found
 }
 
 func fields(value any, path string) map[string]any {
-	found, _ := fieldpath.Get(value, path).(map[string]any)
+	found, _ := valueAt(value, path).(map[string]any)
 	return found
 }
 
