@@ -41,7 +41,12 @@ Findings that need AWS facts come with --account or --live.`,
 		if err != nil {
 			return err
 		}
-		described, failure := describe(command.Context(), from, selection)
+		input, err := loadWithEvents(command.Context(), from, selection)
+		if err != nil {
+			return err
+		}
+		sayIfSnapshot(streams.ErrOut, input)
+		described, failure := describe(command.Context(), from, selection, input)
 		if len(described) == 0 && failure == nil {
 			fmt.Fprintln(streams.ErrOut, nothingFound(selection))
 		}
@@ -51,11 +56,7 @@ Findings that need AWS facts come with --account or --live.`,
 }
 
 // describe returns what can be shown, and why the rest cannot.
-func describe(ctx context.Context, from *sources.Flags, selection *sources.Selection) (described []printer.Described, failure error) {
-	input, err := loadWithEvents(ctx, from, selection)
-	if err != nil {
-		return nil, err
-	}
+func describe(ctx context.Context, from *sources.Flags, selection *sources.Selection, input sim.Input) (described []printer.Described, failure error) {
 	inventory := sim.NewInventory(input)
 	var objects []*manifest.Object
 	for _, kind := range selection.Kinds() {

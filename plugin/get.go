@@ -1,12 +1,16 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
@@ -91,6 +95,7 @@ func (o *getOptions) run(ctx context.Context, args []string, hasNamespace bool) 
 	if err != nil {
 		return err
 	}
+	sayIfSnapshot(o.ErrOut, input)
 	return o.list(selection, sim.NewInventory(input), state, out)
 }
 
@@ -125,6 +130,14 @@ func (o *getOptions) gather(selection *sources.Selection, inventory *sim.Invento
 	state.Answers = slices.DeleteFunc(slices.Clone(state.Answers), func(a cluster.Answer) bool { return slices.Contains(selection.Kinds(), a.Query.Kind) })
 	o.from.Warn(state.Warnings()...)
 	return groups, failure
+}
+
+// sayIfSnapshot keeps what was stored some time ago from passing for the present.
+func sayIfSnapshot(w io.Writer, input sim.Input) {
+	if !input.CapturedAt.IsZero() {
+		age := max(cmp.Or(input.Now, time.Now()).Sub(input.CapturedAt), 0)
+		fmt.Fprintf(w, "From a snapshot that is %s old.\n", duration.HumanDuration(age))
+	}
 }
 
 func nothingFound(selection *sources.Selection) string {

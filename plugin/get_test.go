@@ -1,6 +1,7 @@
 package plugin_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -74,6 +75,19 @@ func TestGetNeverCountsWhatWasNotRead(t *testing.T) {
 	got := run(t, "get", "--state", classAlone, "--no-headers")
 
 	assert.Equal(t, []string{`a\x1b[2Jb`, "Unknown", "NoStatus", "0", "0", "0", "0", "<unknown>", "<unknown>", "<unknown>"}, strings.Fields(got.stdout))
+}
+
+func TestGetAndDescribeGiveASnapshotsAge(t *testing.T) {
+	snapshot := filepath.Join(t.TempDir(), "snapshot.json")
+	require.Equal(t, 0, runOnStored(t, "snapshot", snapshot, "--no-aws").code)
+
+	for _, command := range []string{"get", "describe"} {
+		got := run(t, command, "api", "--snapshot", snapshot, "--now", "2026-03-13T00:00:00Z")
+
+		assert.Contains(t, got.stdout, "serving")
+		assert.Contains(t, got.stderr, "From a snapshot that is 3d old.")
+		assert.Empty(t, runOnStored(t, command, "api").stderr)
+	}
 }
 
 func TestGetUses(t *testing.T) {

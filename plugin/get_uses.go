@@ -22,6 +22,7 @@ func (o *getOptions) listUses(ctx context.Context, selection *sources.Selection,
 	if err != nil {
 		return err
 	}
+	sayIfSnapshot(o.ErrOut, input)
 	inventory := sim.NewInventory(input)
 	groups, failure := o.gather(selection, inventory, state)
 	used := map[cluster.Key]bool{}
