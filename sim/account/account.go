@@ -114,7 +114,7 @@ func (a *Account) clusterARN() arn.ARN {
 
 // Extras returns the access entries and addons of an EKS cluster. Nothing is captured for an unknown one.
 func (a *Account) Extras(cluster string) *ClusterExtras {
-	if _, described := a.Clusters.byID[cluster]; described {
+	if _, known := a.Clusters.Peek(cluster); known {
 		a.watcher.note(Query{Key: "accessEntries", Cluster: cluster})
 		a.watcher.note(Query{Key: "addons", Cluster: cluster})
 	}

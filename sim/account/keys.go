@@ -63,7 +63,7 @@ func New() *Account {
 	}
 	a.Roles.fold, a.InstanceProfiles.fold = iamName, iamName
 	a.Images.reach, a.Snapshots.reach, a.Parameters.reach = endless, endless, endless
-	a.Roles.reach, a.InstanceProfiles.reach, a.Clusters.reach = abridged, named, named
+	a.Roles.reach, a.InstanceProfiles.reach, a.Clusters.reach = abridged, named, described
 	a.InstanceTypeOfferings.id = func(o ec2types.InstanceTypeOffering) string {
 		return string(o.InstanceType) + "/" + aws.ToString(o.Location)
 	}

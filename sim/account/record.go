@@ -19,6 +19,8 @@ const (
 	named
 	// abridged lists are named, and the listing leaves out each item's tags.
 	abridged
+	// described lists are read an item at a time, and another list has their names.
+	described
 	// endless lists take in what is public, so they are only ever searched.
 	endless
 )
@@ -109,11 +111,17 @@ func (l *List[T]) Settles(query Query) bool {
 	if query.ID == "" && slices.ContainsFunc(l.searches, func(made Query) bool { return made.covers(query) }) {
 		return true
 	}
-	if l.reach == endless || l.reach != bounded && query.ID != "" && l.problem != "" {
+	if l.reach == endless || query.ID != "" && (l.reach == described || l.reach != bounded && l.problem != "") {
 		query.Key = l.key
 		l.watcher.note(query)
 	}
 	return false
+}
+
+// Asked reports whether a capture made this very query, however it went.
+func (l *List[T]) Asked(query Query) bool {
+	_, asked := l.answers[l.keyOf(query)]
+	return asked
 }
 
 // OnlySearched reports whether the items are just what other queries found, and so no fair sample for a new search.

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/converters"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -56,11 +57,15 @@ func (c *controlPlane) reconcileCluster() error {
 func (c *controlPlane) assumeNew() error {
 	name, names := c.Spec.EKSClusterName, &c.run.Account.ClusterNames
 	_, listed := names.Get(name)
+	clusters, byName := &c.run.Account.Clusters, account.Query{ID: name}
 	switch {
+	case clusters.Settles(byName):
+	case clusters.Asked(byName) && (listed || !names.Complete()):
+		return c.ec2.Facts.Unknown("the EKS cluster "+name, clusters.GapOf(byName))
 	case listed || c.wasReady() && !names.Complete():
 		return c.ec2.Facts.Unknown("the EKS cluster "+name, "it exists but is not described: add the output of `aws eks describe-cluster --name "+name+"` with --account")
 	case names.Complete():
-	case c.run.Account.Clusters.Captured():
+	case len(clusters.Items()) > 0:
 		c.assume("whether the EKS cluster "+name+" exists", "it is assumed to be new; "+names.Gap())
 	default:
 		return c.ec2.Facts.Unknown("whether the EKS cluster "+name+" exists", names.Gap())
