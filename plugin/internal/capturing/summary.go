@@ -4,7 +4,6 @@ package capturing
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -97,15 +96,16 @@ var plainNames = map[string]string{"Reservations": "Instances", "cluster": "EKS 
 
 func counted(counts map[string]int) []string {
 	var entries []string
-	for _, key := range slices.Sorted(maps.Keys(counts)) {
+	for key, count := range counts {
 		name, renamed := plainNames[key]
 		if !renamed {
 			name = key
 		}
 		if name != "" {
-			entries = append(entries, fmt.Sprint(name, " ", counts[key]))
+			entries = append(entries, fmt.Sprint(name, " ", count))
 		}
 	}
+	slices.Sort(entries)
 	return entries
 }
 

@@ -45,6 +45,9 @@ func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.In
 	if scope.Manifests != nil {
 		input.Manifests = scope.Manifests
 	}
+	if f.aws.Profile != "" && !f.live {
+		f.Warn("--profile has no effect here: only --live and snapshot call AWS")
+	}
 	switch {
 	case f.live:
 		err = f.loadLive(ctx, &input, need, scope)

@@ -38,9 +38,13 @@ func (f *Flags) takeReads(input *sim.Input, reads []manifest.Read, need Need, sc
 	if problems := sim.ReadProblems(reads); len(problems) > 0 {
 		f.Warn("the snapshot lacks " + strings.Join(problems, ", ") + "; what depends on that is left open")
 	}
+	tried := map[string]bool{} // a snapshot of exports has tried only the kinds that they held
+	for _, read := range reads {
+		tried[read.Kind] = true
+	}
 	for _, read := range input.Manifests {
 		kind, _ := sim.KindOf(read.GroupVersionKind().GroupKind())
-		if compares && !input.Listed[kind.GroupKind] && slices.Contains(sim.Kinds(), kind) && !holds(input.State, read) {
+		if compares && tried[kind.GroupKind.String()] && !input.Listed[kind.GroupKind] && slices.Contains(sim.Kinds(), kind) && !holds(input.State, read) {
 			return fmt.Errorf("the snapshot did not read the %s that %s/%s would be among; capture them, or use simulate, which needs none", kind.Resource(), kind.Kind, read.GetName())
 		}
 	}
