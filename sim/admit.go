@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -58,6 +59,11 @@ func (s *simulation) schemaFor(kind *engine.Kind, object *unstructured.Unstructu
 
 // admit gives an object its Stored and Current forms, or its rejections.
 func (s *simulation) admit(ctx context.Context, object *engine.Object) error {
+	if object.Kind.Role == engine.StateOnly {
+		// There are thousands of these, and nothing but their status is ever replaced, so they are not copied in depth.
+		object.Stored, object.Current = &object.State.Unstructured, &unstructured.Unstructured{Object: maps.Clone(object.State.Object)}
+		return nil
+	}
 	if object.Manifest != nil {
 		findLeftovers(object)
 	}

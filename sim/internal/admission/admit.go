@@ -130,7 +130,7 @@ func (s *Schema) validate(ctx context.Context, object, old *unstructured.Unstruc
 	if slices.ContainsFunc(errs, blocksRules) {
 		return errs, nil
 	}
-	ruleErrs, _ := s.rules().Validate(ctx, nil, s.structural, object.Object, oldContent, celconfig.RuntimeCELCostBudget, ratchet...)
+	ruleErrs, _ := s.rules.validatorFor(object.Object).Validate(ctx, nil, s.structural, object.Object, oldContent, celconfig.RuntimeCELCostBudget, ratchet...)
 	return append(errs, ruleErrs...), ctx.Err()
 }
 

@@ -9,12 +9,10 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 )
 
 // Schema is one version of a CRD. It is safe for concurrent use.
@@ -22,9 +20,9 @@ type Schema struct {
 	namespaced bool
 	hasStatus  bool
 	structural *structuralschema.Structural
-	// The validators are built on first use: stored objects need only defaults, and CEL is slow to compile.
+	// The validators are built on first use, since stored objects need only defaults.
 	openAPI func() (validation.SchemaValidator, error)
-	rules   func() *cel.Validator
+	rules   *ruleCompiler
 }
 
 // NewSchema prepares one version of a CRD, served or not.
@@ -48,9 +46,7 @@ func NewSchema(crd *apiextensionsv1.CustomResourceDefinition, version *apiextens
 			validator, _, err := validation.NewSchemaValidator(&props)
 			return validator, err
 		}),
-		rules: sync.OnceValue(func() *cel.Validator {
-			return cel.NewValidator(structural, true, celconfig.PerCallLimit)
-		}),
+		rules: &ruleCompiler{structural: structural},
 	}, nil
 }
 

@@ -2,26 +2,42 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var errNotJSON = errors.New("not valid JSON")
 
+// jsonReader reads tokens, since no decoder into values tells where each one was.
+// Exports are large, and those of encoding/json are several times slower.
 type jsonReader struct {
 	file    string
 	text    []byte
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	// line is that of the byte at offset. Both only move forward.
 	line, offset int
+	// values and places are stacks of the children being read, so that each container is allocated once, at its size.
+	values []any
+	places []Place
+	// shared holds one copy of each short string. Keys, and most values, repeat in every item.
+	shared map[string]any
 }
 
+const (
+	longestShared = 64
+	mostShared    = 1 << 14
+)
+
 func parseJSON(ctx context.Context, file string, text []byte) ([]Document, error) {
-	r := &jsonReader{file: file, text: text, decoder: json.NewDecoder(bytes.NewReader(text)), line: 1}
-	r.decoder.UseNumber()
+	r := &jsonReader{file: file, text: text, line: 1, shared: map[string]any{}}
+	r.decoder = jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var documents []Document
 	for len(bytes.TrimSpace(text[r.offset:])) > 0 {
 		value, place, err := r.value(ctx, 1)
@@ -35,91 +51,125 @@ func parseJSON(ctx context.Context, file string, text []byte) ([]Document, error
 	return documents, nil
 }
 
-func (r *jsonReader) token() (json.Token, error) {
-	token, err := r.decoder.Token()
+// advance follows the decoder after a read, and words its error. The decoder's own words may quote a value.
+func (r *jsonReader) advance(err error) error {
 	end := int(r.decoder.InputOffset())
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		end = max(end, min(int(syntax.ByteOffset), len(r.text)))
+	}
 	r.line += bytes.Count(r.text[r.offset:end], []byte("\n"))
 	r.offset = end
 	switch {
+	case err == nil:
+		return nil
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("%s: %w: the file is cut off", Source(r.file, r.line), errNotJSON)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w: %w", Source(r.file, r.line), errNotJSON, err)
+		return fmt.Errorf("%s: %w: the file is cut off", Source(r.file, r.line), errNotJSON)
+	default:
+		return fmt.Errorf("%s: %w: look for a missing comma, quote or bracket", Source(r.file, r.line), errNotJSON)
 	}
-	return token, nil
+}
+
+func (r *jsonReader) bracket() error {
+	_, err := r.decoder.ReadToken()
+	return r.advance(err)
 }
 
 func (r *jsonReader) value(ctx context.Context, depth int) (any, Place, error) {
-	token, err := r.token()
-	if err != nil {
+	kind := r.decoder.PeekKind()
+	if kind != '{' && kind != '[' {
+		return r.scalar()
+	}
+	if err := cmp.Or(r.bracket(), ctx.Err()); err != nil {
 		return nil, Place{}, err
 	}
-	place := Place{Line: r.line}
-	switch token := token.(type) {
-	case json.Delim:
-		if depth > maxDepth {
-			return nil, place, tooDeep(r.file, r.line)
-		}
-		if token == '{' {
-			return r.object(ctx, place, depth)
-		}
-		return r.list(ctx, place, depth)
-	case json.Number:
-		place.Size = len(token)
-		if whole, err := token.Int64(); err == nil {
-			return whole, place, nil
-		}
-		number, err := token.Float64()
-		if err != nil {
-			return nil, place, Errorf(r.file, r.line, "a number is out of range; put it in quotes if it is text")
-		}
-		return number, place, nil
-	case string:
-		place.Size = len(token)
-		return token, place, checkText(r.file, r.line, token)
-	default:
-		return token, place, nil
+	if depth > maxDepth {
+		return nil, Place{}, tooDeep(r.file, r.line)
 	}
-}
-
-func (r *jsonReader) object(ctx context.Context, place Place, depth int) (any, Place, error) {
-	fields := map[string]any{}
-	for r.decoder.More() {
-		token, err := r.token()
-		if err != nil {
+	place, first := Place{Line: r.line}, len(r.values)
+	for next := r.decoder.PeekKind(); next != '}' && next != ']'; next = r.decoder.PeekKind() {
+		if err := r.pushChild(ctx, kind == '{', depth); err != nil {
 			return nil, place, err
 		}
-		key, _ := token.(string)
-		line := r.line
-		if _, seen := fields[key]; seen {
-			return nil, place, duplicateKey(r.file, line, key, place.Key(key).Line)
-		}
-		value, child, err := r.value(ctx, depth+1)
-		if err != nil {
-			return nil, place, err
-		}
-		if child.Line = line; len(fields) == 0 {
-			place.Line = line
-		}
-		fields[key] = value
-		place.add(key, child)
-	}
-	_, err := r.token()
-	return fields, place, errors.Join(err, ctx.Err())
-}
-
-func (r *jsonReader) list(ctx context.Context, place Place, depth int) (any, Place, error) {
-	items := []any{}
-	for r.decoder.More() {
-		value, child, err := r.value(ctx, depth+1)
-		if err != nil {
-			return nil, place, err
-		}
-		if items = append(items, value); len(items) > MaxItems {
+		if len(r.values)-first > MaxItems {
 			return nil, place, TooMany(r.file)
 		}
-		place.add("", child)
 	}
-	_, err := r.token()
-	return items, place, err
+	values := r.values[first:]
+	place.children = make([]Place, 0, len(values))
+	for _, child := range r.places[first:] {
+		place.add(child.key, child)
+	}
+	r.values, r.places = r.values[:first], r.places[:first]
+	if err := r.bracket(); err != nil || kind == '[' {
+		return append([]any{}, values...), place, err
+	}
+	return r.object(values, place)
+}
+
+func (r *jsonReader) pushChild(ctx context.Context, keyed bool, depth int) error {
+	var key any
+	var keyPlace Place
+	var err error
+	if keyed {
+		if key, keyPlace, err = r.scalar(); err != nil {
+			return err
+		}
+	}
+	value, place, err := r.value(ctx, depth+1)
+	if keyed {
+		place.key, _ = key.(string)
+		place.Line = keyPlace.Line
+	}
+	r.values, r.places = append(r.values, value), append(r.places, place)
+	return err
+}
+
+func (r *jsonReader) object(values []any, place Place) (any, Place, error) {
+	fields := make(map[string]any, len(values))
+	for i, child := range place.children {
+		if fields[child.key] = values[i]; len(fields) <= i {
+			first := slices.IndexFunc(place.children, func(other Place) bool { return other.key == child.key })
+			return nil, place, duplicateKey(r.file, child.Line, child.key, place.children[first].Line)
+		}
+	}
+	if len(values) > 0 {
+		place.Line = place.children[0].Line
+	}
+	return fields, place, nil
+}
+
+func (r *jsonReader) scalar() (any, Place, error) {
+	raw, err := r.decoder.ReadValue()
+	if err := r.advance(err); err != nil {
+		return nil, Place{}, err
+	}
+	place := Place{Line: r.line, Size: len(raw)}
+	value, known := r.shared[string(raw)]
+	if !known {
+		if value, err = r.convert(raw); len(raw) <= longestShared && len(r.shared) < mostShared {
+			r.shared[string(raw)] = value
+		}
+	}
+	return value, place, err
+}
+
+func (r *jsonReader) convert(raw jsontext.Value) (any, error) {
+	switch raw.Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, raw) // what is not UTF-8 becomes the mark that checkText refuses
+		return string(text), checkText(r.file, r.line, string(text))
+	case '0':
+		if whole, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
+			return whole, nil
+		}
+		number, err := strconv.ParseFloat(string(raw), 64)
+		if err != nil {
+			return nil, Errorf(r.file, r.line, "a number is out of range; put it in quotes if it is text")
+		}
+		return number, nil
+	case 'n':
+		return nil, nil
+	default:
+		return raw.Kind() == 't', nil
+	}
 }

@@ -25,10 +25,10 @@ func id(prefix string, number int) string { return fmt.Sprintf("%s-%017x", prefi
 func cell(number int) string              { return fmt.Sprintf("cell-%04d", number) }
 func team(number int) string              { return fmt.Sprintf("team-%04d", number) }
 
-// account has a cell of three subnets for each class, and as many again that no class selects.
+// account has a cell of three subnets for each class.
 func (s Size) account() object {
 	var subnets, groups, associations []object
-	for number := range 2 * len(zones) * s.Classes {
+	for number := range len(zones) * s.Classes {
 		zone := number % len(zones)
 		subnets = append(subnets, object{
 			"SubnetId": id("subnet", number), "VpcId": vpcID, "AvailabilityZone": zones[zone], "AvailabilityZoneId": fmt.Sprintf("euw1-az%d", zone+1),
@@ -37,7 +37,7 @@ func (s Size) account() object {
 		})
 		associations = append(associations, object{"SubnetId": id("subnet", number)})
 	}
-	for number := range 5 * s.Classes {
+	for number := range 2 * s.Classes {
 		groups = append(groups, object{"GroupId": id("sg", number), "GroupName": team(number), "VpcId": vpcID, "OwnerId": accountID, "Tags": tags("team", team(number))})
 	}
 	role := object{"RoleName": "nodes", "Arn": "arn:aws:iam::" + accountID + ":role/nodes", "AssumeRolePolicyDocument": object{
@@ -58,7 +58,7 @@ func (s Size) account() object {
 	return facts
 }
 
-// images are two that an alias leads to, and 25 builds for each class.
+// images are two that an alias leads to, and 10 builds for each class.
 func (s Size) images() (images, parameters []object) {
 	image := func(number int, name, architecture string, age int) object {
 		return object{
@@ -73,7 +73,7 @@ func (s Size) images() (images, parameters []object) {
 		parameters = append(parameters, object{"Value": id("ami", number),
 			"Name": "/aws/service/eks/optimized-ami/1.34/amazon-linux-2023/" + architecture + "/standard/" + name + "/image_id"})
 	}
-	for number := range 25 * s.Classes {
+	for number := range 10 * s.Classes {
 		owner, age := team(number%s.Classes), number/s.Classes
 		build := image(number+2, fmt.Sprintf("%s-build-%d", owner, 100-age), "x86_64", age)
 		build["Tags"] = tags("team", owner)

@@ -3,6 +3,7 @@ package controller
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+	"sigs.k8s.io/karpenter/pkg/scheduling"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
@@ -44,16 +46,36 @@ type catalog struct {
 type Type struct {
 	*cloudprovider.InstanceType
 	Info *ec2types.InstanceTypeInfo
+	// Pods is how many the kubelet would take.
+	Pods int64
 	// Offered is false if the type is in none of the class's zones.
 	Offered bool
 	// signature is equal for types that no image can tell apart.
 	signature string
 }
 
+// typeSet is every type, for all classes that the resolver cannot tell apart.
 type typeSet struct {
 	all []Type
 	// crash is upstream's panic on a class that it cannot size.
 	crash error
+	// meets holds, for each requirement that was asked about, which of all meet it.
+	meets sync.Map
+}
+
+// meeting tests one requirement against every type, once: a cluster's pools mostly ask for the same few things.
+func (s *typeSet) meeting(requirement *scheduling.Requirement) []bool {
+	alone := scheduling.NewRequirements(requirement)
+	key, _ := json.Marshal(alone.NodeSelectorRequirements()) // plain strings and numbers
+	if known, ok := s.meets.Load(string(key)); ok {
+		return known.([]bool)
+	}
+	meets := make([]bool, len(s.all))
+	for i, t := range s.all {
+		meets[i] = !t.Requirements.Has(requirement.Key) || t.Requirements.Intersects(alone) == nil
+	}
+	s.meets.Store(string(key), meets)
+	return meets
 }
 
 func newCatalog(cluster *Cluster) *catalog {
@@ -96,7 +118,8 @@ func (c *catalog) resolve(ctx context.Context, class *v1.EC2NodeClass, name ec2t
 	for _, label := range imageLabels {
 		fmt.Fprint(&signature, resolved.Requirements.Get(label).Values())
 	}
-	return Type{InstanceType: resolved, Info: &info, Offered: resolved.Requirements.Get(corev1.LabelTopologyZone).Len() > 0, signature: signature.String()}
+	return Type{InstanceType: resolved, Info: &info, Pods: resolved.Capacity.Pods().Value(),
+		Offered: resolved.Requirements.Get(corev1.LabelTopologyZone).Len() > 0, signature: signature.String()}
 }
 
 func (c *catalog) setFor(ctx context.Context, class *v1.EC2NodeClass) *typeSet {

@@ -43,6 +43,8 @@ type Class struct {
 	// imageBySignature remembers ImageFor.
 	imageBySignature map[string]string
 	types            *typeSet
+	// compatible says which of types the class can use at all.
+	compatible []bool
 }
 
 // Outcome is what lies behind one condition.

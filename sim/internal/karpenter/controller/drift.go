@@ -4,12 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 	awsprovider "github.com/aws/karpenter-provider-aws/pkg/cloudprovider"
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instance"
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	"github.com/aws/karpenter-provider-aws/pkg/utils"
 	"github.com/awslabs/operatorpkg/status"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -29,17 +36,25 @@ type DriftCheck struct {
 	class      *Class
 	controller *disruption.Controller
 	types      *claimType
+	// answers are by fingerprint: most nodes of a pool are alike in all that the checks read.
+	answers map[string]answer
+}
+
+type answer struct {
+	reason string
+	err    error
 }
 
 // NewDriftCheck takes the class and the pool with the hash annotations that they would have.
 // With a nil class, only the pool's reasons can be found.
 func (c *Cluster) NewDriftCheck(class *Class, classHash map[string]string, pool *karpv1.NodePool) *DriftCheck {
 	kube := &kubeClient{pools: []karpv1.NodePool{*pool}}
+	kube.pools[0].Spec.Replicas = new(int64) // for a static pool the controller skips consolidation, which is not asked about
 	if class != nil {
 		annotated := *class.EC2NodeClass
 		annotated.Annotations, kube.class = classHash, &annotated
 	}
-	check := &DriftCheck{cluster: c, class: class, types: &claimType{class: class, known: map[string][]*cloudprovider.InstanceType{}}}
+	check := &DriftCheck{cluster: c, class: class, answers: map[string]answer{}, types: &claimType{class: class, known: map[string][]*cloudprovider.InstanceType{}}}
 	provider := awsprovider.New(check.types, instanceLookup{cluster: c}, noEvents{}, kube, nil, nil, nil, placementProvider{class}, nil, nil)
 	check.controller = disruption.NewController(c.Clock, kube, provider)
 	return check
@@ -47,6 +62,42 @@ func (c *Cluster) NewDriftCheck(class *Class, classHash map[string]string, pool 
 
 // Reason returns the first reason for which a NodeClaim is drifted, or "". An error means that a check could not finish.
 func (d *DriftCheck) Reason(ctx context.Context, claim *karpv1.NodeClaim) (string, error) {
+	key := d.fingerprint(claim)
+	known, ok := d.answers[key]
+	if !ok {
+		known.reason, known.err = d.reconcile(ctx, claim)
+		d.answers[key] = known
+	}
+	return known.reason, known.err
+}
+
+// hashAnnotations are the only annotations of a NodeClaim that the checks read.
+var hashAnnotations = []string{
+	v1.AnnotationEC2NodeClassHash, v1.AnnotationEC2NodeClassHashVersion, karpv1.NodePoolHashAnnotationKey, karpv1.NodePoolHashVersionAnnotationKey,
+}
+
+func (d *DriftCheck) fingerprint(claim *karpv1.NodeClaim) string {
+	id, err := utils.ParseInstanceID(claim.Status.ProviderID)
+	parts := []string{claim.Status.ImageID, strconv.FormatBool(d.cluster.Clock.Since(claim.CreationTimestamp.Time) > time.Hour)}
+	if found, ok := d.cluster.Account.Instances.Get(id); ok && err == nil && found.CapacityReservationId == nil {
+		parts = append(parts, string(found.State.Name), aws.ToString(found.SubnetId), strconv.FormatBool(found.SecurityGroups == nil))
+		for _, group := range found.SecurityGroups {
+			parts = append(parts, aws.ToString(group.GroupId))
+		}
+	} else if ok || err != nil {
+		parts = append(parts, claim.Status.ProviderID) // too rare to be worth sharing
+	}
+	for _, key := range hashAnnotations {
+		value, ok := claim.Annotations[key]
+		parts = append(parts, strconv.FormatBool(ok), value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(claim.Labels)) {
+		parts = append(parts, key, claim.Labels[key])
+	}
+	return strings.Join(parts, "\x00")
+}
+
+func (d *DriftCheck) reconcile(ctx context.Context, claim *karpv1.NodeClaim) (string, error) {
 	// The controller copies and compares the whole object, so it gets only what it reads.
 	lean := &karpv1.NodeClaim{
 		ObjectMeta: metav1.ObjectMeta{
@@ -55,7 +106,9 @@ func (d *DriftCheck) Reason(ctx context.Context, claim *karpv1.NodeClaim) (strin
 		Spec:   karpv1.NodeClaimSpec{NodeClassRef: claim.Spec.NodeClassRef},
 		Status: karpv1.NodeClaimStatus{ProviderID: claim.Status.ProviderID, ImageID: claim.Status.ImageID},
 	}
-	lean.Status.Conditions = []status.Condition{{Type: karpv1.ConditionTypeLaunched, Status: metav1.ConditionTrue}}
+	for _, condition := range []string{karpv1.ConditionTypeLaunched, karpv1.ConditionTypeRegistered, karpv1.ConditionTypeInitialized, status.ConditionReady} {
+		lean.Status.Conditions = append(lean.Status.Conditions, status.Condition{Type: condition, Status: metav1.ConditionTrue})
+	}
 	d.types.name = claim.Labels[corev1.LabelInstanceTypeStable]
 	if d.class == nil || len(d.class.Status.Subnets) == 0 || !d.cluster.catalog.complete() {
 		// InstanceTypeNotFound spares young NodeClaims, and must never follow from a list that is not whole.

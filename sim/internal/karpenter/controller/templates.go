@@ -95,7 +95,7 @@ func (c *Class) groupByTemplate(types []Type, capacityType string) (firsts []*cl
 	}
 	firstOf, served := map[group]string{}, map[string][]string{}
 	for _, t := range types {
-		key := group{image: c.ImageFor(t), pods: t.Capacity.Pods().Value()}
+		key := group{image: c.ImageFor(t), pods: t.Pods}
 		if capacityType == karpv1.CapacityTypeReserved {
 			key.reserved = t.Name
 		}

@@ -10,45 +10,52 @@ import (
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype/compatibility"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
-	"sigs.k8s.io/karpenter/pkg/scheduling"
 )
 
 func (c *Class) typeSet(ctx context.Context) *typeSet {
 	if c.types == nil {
-		shared := c.Cluster.catalog.setFor(c.Cluster.context(ctx), c.EC2NodeClass)
-		c.types = &typeSet{crash: shared.crash, all: slices.DeleteFunc(slices.Clone(shared.all), func(t Type) bool {
-			return shared.crash != nil || !compatibility.IsCompatibleWithNodeClass(*t.Info, c.EC2NodeClass, c.PlacementGroup)
-		})}
+		c.types = c.Cluster.catalog.setFor(c.Cluster.context(ctx), c.EC2NodeClass)
+		c.compatible = make([]bool, len(c.types.all))
+		for i, t := range c.types.all {
+			c.compatible[i] = c.types.crash == nil && compatibility.IsCompatibleWithNodeClass(*t.Info, c.EC2NodeClass, c.PlacementGroup)
+		}
 	}
 	return c.types
 }
 
 // Release lets go of the class's instance types. They come back if they are asked for again.
 func (c *Class) Release() {
-	c.types = nil
+	c.types, c.compatible = nil, nil
 }
 
-// Types returns, in order of name, the instance types that the class can use and that meet some requirements.
-func (c *Class) Types(ctx context.Context, requirements scheduling.Requirements) []Type {
+// allowedBy says which of the set's types the class can use and a pool allows. pool may be nil, for no limits.
+func (c *Class) allowedBy(ctx context.Context, pool *Pool) []bool {
+	set := c.typeSet(ctx)
+	allowed := slices.Clone(c.compatible)
+	if pool == nil {
+		return allowed
+	}
+	for _, requirement := range pool.Requirements {
+		for i, meets := range set.meeting(requirement) {
+			allowed[i] = allowed[i] && meets
+		}
+	}
+	return allowed
+}
+
+// Launchable returns, in order of name, the types that a pool may launch in the class's zones. pool may be nil, for no limits.
+func (c *Class) Launchable(ctx context.Context, pool *Pool) []Type {
 	if c.Fatal() || len(c.Status.Subnets) == 0 {
 		return nil
 	}
-	var meeting []Type
-	for _, t := range c.typeSet(ctx).all {
-		if t.Requirements.Intersects(requirements) == nil {
-			meeting = append(meeting, t)
+	all := c.typeSet(ctx).all
+	launchable := make([]Type, 0, len(all))
+	for i, allowed := range c.allowedBy(ctx, pool) {
+		if allowed && all[i].Offered {
+			launchable = append(launchable, all[i])
 		}
 	}
-	return meeting
-}
-
-// Launchable returns the types that a pool may launch in the class's zones. pool may be nil, for no limits.
-func (c *Class) Launchable(ctx context.Context, pool *Pool) []Type {
-	var requirements scheduling.Requirements
-	if pool != nil {
-		requirements = pool.Requirements
-	}
-	return slices.DeleteFunc(c.Types(ctx, requirements), func(t Type) bool { return !t.Offered })
+	return launchable
 }
 
 // ImageFor returns the id of the image that a type would boot, or "".
@@ -99,16 +106,21 @@ func (p validationTypes) List(ctx context.Context, _ instancetype.NodeClass) ([]
 	}
 	seen := map[group]bool{}
 	var picked []*cloudprovider.InstanceType
-	for _, t := range set.all {
-		inPool := slices.ContainsFunc(c.Pools, func(pool *Pool) bool { return t.Requirements.Intersects(pool.Requirements) == nil })
-		if key := (group{t.signature, inPool}); !seen[key] || slices.Contains(validationFallbacks, t.Name) {
+	inPool := make([]bool, len(set.all))
+	for _, pool := range c.Pools {
+		for i, allowed := range c.allowedBy(ctx, pool) {
+			inPool[i] = inPool[i] || allowed
+		}
+	}
+	for i, t := range set.all {
+		if key := (group{t.signature, inPool[i]}); c.compatible[i] && (!seen[key] || slices.Contains(validationFallbacks, t.Name)) {
 			seen[key], picked = true, append(picked, t.InstanceType)
 		}
 	}
 	return picked, nil
 }
 
-// FilterForNodeClass has nothing left to do: the class's set holds only compatible types.
+// FilterForNodeClass has nothing left to do: List gives only compatible types.
 func (validationTypes) FilterForNodeClass(_ context.Context, types []*cloudprovider.InstanceType, _ instancetype.NodeClass) []*cloudprovider.InstanceType {
 	return types
 }

@@ -112,6 +112,10 @@ func (f *family) predictCondition(c *claim) error {
 		conditions = append(conditions, status.Condition{Type: karpv1.ConditionTypeDrifted, Status: metav1.ConditionTrue, Reason: reason,
 			ObservedGeneration: c.Generation, LastTransitionTime: metav1.NewTime(f.cluster.Clock.Now())})
 	}
-	c.Status.Conditions = conditions
-	return c.object.SetStatus(&c.Status)
+	var whole karpv1.NodeClaim
+	if err := c.object.Decode(&whole); err != nil {
+		return err
+	}
+	whole.Status.Conditions = conditions
+	return c.object.SetStatus(&whole.Status)
 }

@@ -10,6 +10,8 @@ import (
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 	awsprovider "github.com/aws/karpenter-provider-aws/pkg/cloudprovider"
 	"github.com/awslabs/operatorpkg/status"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/runtime"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 	"sigs.k8s.io/karpenter/pkg/controllers/nodeclaim/disruption"
 
@@ -48,6 +50,23 @@ type claim struct {
 	// replacement has a Reason if the claim is drifted. If it has none, undecided may say why that is not known.
 	replacement report.Replacement
 	undecided   string
+}
+
+// decode skips the round trip through JSON, and the fields that no check reads. It falls to Decode only for the error.
+func (c *claim) decode() error {
+	content := c.object.Current.Object
+	pick := func(parent string, keys ...string) map[string]any {
+		fields, _ := content[parent].(map[string]any)
+		return lo.PickByKeys(fields, keys)
+	}
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{
+		"metadata": pick("metadata", "name", "generation", "creationTimestamp", "deletionTimestamp", "labels", "annotations"),
+		"spec":     pick("spec", "nodeClassRef", "terminationGracePeriod"),
+		"status":   pick("status", "nodeName", "providerID", "imageID", "conditions"),
+	}, c.NodeClaim) != nil {
+		return c.object.Decode(c.NodeClaim)
+	}
+	return nil
 }
 
 func (c *claim) is(condition string) bool {

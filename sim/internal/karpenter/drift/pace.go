@@ -44,6 +44,7 @@ func newPacer(ctx context.Context, cluster *controller.Cluster) (*pacer, error) 
 		if err := object.Decode(&budgets[i]); err != nil {
 			return nil, err
 		}
+		budgets[i].Namespace = object.Namespace
 	}
 	var err error
 	if p.limits, err = controller.EvictionLimits(ctx, budgets); err != nil {
@@ -73,6 +74,7 @@ func (p *pacer) blocker(c *claim) (string, error) {
 		if err := object.Decode(&pod); err != nil {
 			return "", err
 		}
+		pod.Namespace = object.Namespace
 		if !podutils.IsDisruptable(&pod, p.cluster.Clock, nil) {
 			return fmt.Sprintf("do-not-disrupt on the pod %s/%s", object.Namespace, object.Name), nil
 		}

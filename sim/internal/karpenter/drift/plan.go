@@ -58,7 +58,7 @@ func readClaims(ctx context.Context, objects []*engine.Object) (map[string][]*cl
 	for i, object := range objects {
 		all[i] = &claim{NodeClaim: &karpv1.NodeClaim{}, object: object}
 	}
-	if err := engine.Each(ctx, all, func(c *claim) error { return c.object.Decode(c.NodeClaim) }); err != nil {
+	if err := engine.Each(ctx, all, (*claim).decode); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(all, func(a, b *claim) int { return cmp.Compare(a.Name, b.Name) })

@@ -138,7 +138,7 @@ var tooManyPods = &rule{
 		limits := map[string]int64{}
 		for _, pool := range c.Pools {
 			for _, t := range c.Launchable(ctx, pool) {
-				if limit := c.AddressLimit(ctx, t); t.Capacity.Pods().Value() > limit && c.ImageFor(t) != "" {
+				if limit := c.AddressLimit(ctx, t); t.Pods > limit && c.ImageFor(t) != "" {
 					limits[t.Name] = limit
 				}
 			}
