@@ -91,6 +91,7 @@ It never writes to AWS.`,
 		newRenderCommand(streams),
 		newSnapshotCommand(streams),
 		newVerifyCommand(streams),
+		newSandboxCommand(streams),
 		newRulesCommand(streams),
 		newVersionCommand(streams),
 	)

@@ -30,6 +30,7 @@ type Flags struct {
 	snapshot string
 	live     bool
 	demo     bool
+	sandbox  sandboxFlag
 	aws      capture.Options
 
 	connection *connection
@@ -68,6 +69,7 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringVar(&f.now, "now", "", "The clock, such as 2026-01-31T12:00:00Z (default: the present)")
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Rules to silence, by id")
 	f.connection = addConnectionFlags(command, &f.namespace, streams.ErrOut)
+	f.addSandboxFlag(command)
 	return f
 }
 

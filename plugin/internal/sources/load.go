@@ -49,6 +49,8 @@ func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.In
 		f.Warn("--profile has no effect here: only --live and snapshot call AWS")
 	}
 	switch {
+	case f.UsesSandbox():
+		err = f.respellForSandbox(input.Manifests)
 	case f.live:
 		err = f.loadLive(ctx, &input, need, scope)
 	case f.UsesCluster(need):
@@ -62,6 +64,8 @@ func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.In
 // UsesCluster reports whether the state comes from the kubeconfig's cluster alone, since nothing stands in for it.
 func (f *Flags) UsesCluster(need Need) bool {
 	switch {
+	case f.UsesSandbox() && len(f.states) == 0:
+		return true
 	case f.offline() || len(f.states) > 0:
 		return false
 	case f.live:
@@ -73,13 +77,13 @@ func (f *Flags) UsesCluster(need Need) bool {
 
 // offline reports whether the origin stands in for both AWS and the cluster.
 func (f *Flags) offline() bool {
-	return f.demo || f.snapshot != ""
+	return f.demo || f.snapshot != "" || f.UsesSandbox()
 }
 
 // origins are the flags given of those that each fill both the account and the state.
 func (f *Flags) origins() []string {
 	var given []string
-	for flag, isGiven := range map[string]bool{"--snapshot": f.snapshot != "", "--live": f.live, "--demo": f.demo} {
+	for flag, isGiven := range map[string]bool{"--snapshot": f.snapshot != "", "--live": f.live, "--sandbox": f.UsesSandbox(), "--demo": f.demo} {
 		if isGiven {
 			given = append(given, flag)
 		}
@@ -124,6 +128,8 @@ func (f *Flags) loadOrigin(ctx context.Context, input *sim.Input, state *manifes
 	switch {
 	case f.snapshot != "":
 		return f.loadSnapshot(ctx, input, state)
+	case f.UsesSandbox():
+		return f.loadSandbox(ctx, input, state)
 	case f.demo:
 		return loadDemo(ctx, input, state)
 	default:

@@ -1,0 +1,106 @@
+// Package containers runs a sandbox's kind cluster and LocalStack, through the user's own docker command.
+package containers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	providerVariable = "KIND_EXPERIMENTAL_PROVIDER"
+	withoutEngine    = "sandbox up --attach adopts an API server and an emulator that run without one"
+	shownLines       = 12
+)
+
+// Runtime is docker, or a program with its commands.
+type Runtime string
+
+// runtimes are in the order in which kind prefers them.
+var runtimes = []Runtime{"docker", "nerdctl", "podman", "finch", "nerdctl.lima"}
+
+// Detect returns the runtime that kind's own command would use, if its engine answers.
+func Detect(ctx context.Context) (Runtime, error) {
+	candidates := runtimes
+	if wished := Runtime(os.Getenv(providerVariable)); slices.Contains(runtimes, wished) {
+		candidates = []Runtime{wished}
+	} else if wished != "" {
+		return "", fmt.Errorf("%s is %q; kind knows docker, podman and nerdctl", providerVariable, wished)
+	}
+	for _, runtime := range candidates {
+		if _, err := exec.LookPath(string(runtime)); err == nil {
+			return runtime, runtime.Check(ctx)
+		}
+	}
+	return "", fmt.Errorf("a sandbox needs a container engine, and %s is not on the PATH; install it\n%s", candidates[0], withoutEngine)
+}
+
+// Check asks the engine itself: the client answers -v even without one.
+func (r Runtime) Check(ctx context.Context) error {
+	if _, err := r.run(ctx, "info"); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("the %s engine does not answer; start it, and check that you may use it\n%w\n%s", r, err, withoutEngine))
+	}
+	return nil
+}
+
+func (r Runtime) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, string(r), args...)
+	command.WaitDelay = time.Second // a credential helper may keep the pipes open
+	return command
+}
+
+func (r Runtime) run(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	command := r.command(ctx, args...)
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		return "", cmp.Or(ctx.Err(), fmt.Errorf("%s %s: %s", r, args[0], cmp.Or(lastLines(stderr.Bytes()), err.Error())))
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+func lastLines(output []byte) string {
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	return strings.Join(lines[max(0, len(lines)-shownLines):], "\n")
+}
+
+// pull fetches an image that is not there. kind would do so itself, but could not be interrupted.
+func (r Runtime) pull(ctx context.Context, image, flag string, say func(string)) error {
+	if image == "" || strings.HasPrefix(image, "-") {
+		return fmt.Errorf("%s %q is not the name of an image", flag, image)
+	}
+	if _, err := r.run(ctx, "image", "inspect", image); err == nil {
+		return nil
+	}
+	name, _, _ := strings.Cut(image, "@")
+	say("pulling " + name)
+	if _, err := r.run(ctx, "pull", image); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("cannot pull %s; check your network and `%s login`, or name a mirror's image with %s\n%w", name, r, flag, err))
+	}
+	return nil
+}
+
+func (r Runtime) labelled(ctx context.Context, label string) ([]string, error) {
+	names, err := r.run(ctx, "ps", "-a", "--filter", "label="+label, "--format", "{{.Names}}")
+	return strings.Fields(names), err
+}
+
+func (r Runtime) remove(ctx context.Context, labels ...string) error {
+	var errs []error
+	for _, label := range labels {
+		names, err := r.labelled(ctx, label)
+		if len(names) > 0 {
+			_, err = r.run(ctx, append([]string{"rm", "-f", "-v"}, names...)...)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}

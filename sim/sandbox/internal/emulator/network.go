@@ -1,0 +1,158 @@
+package emulator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+)
+
+// standInBlock is that of a VPC of which nothing gives one.
+const standInBlock = "10.255.0.0/16"
+
+// emulated returns the emulator's id for one of the user's, or else the id itself.
+func (s *seeder) emulated(id *string) *string {
+	if mapped, ok := s.ids[aws.ToString(id)]; ok {
+		return &mapped
+	}
+	return id
+}
+
+// ensure returns the emulator's counterpart of a resource, which it creates if there is none, and gives it the resource's tags.
+func ensure[T any](ctx context.Context, s *seeder, present *account.List[T], id *string, tags []ec2types.Tag,
+	identify func(T) (*string, []ec2types.Tag), create func() (*T, error),
+) (T, error) {
+	resource, found := present.Get(*s.emulated(id))
+	if !found {
+		made, err := create()
+		if err != nil {
+			return resource, err
+		}
+		resource = *made
+	}
+	emulated, oldTags := identify(resource)
+	s.ids[*id] = *emulated
+	// Not cancelled: without its tag, the next load would make the resource again.
+	s.part(id, "tags", s.retag(context.WithoutCancel(ctx), *emulated, oldTags, append(slices.Clip(tags), ec2types.Tag{Key: aws.String(idTag), Value: id})))
+	return resource, nil
+}
+
+func (s *seeder) retag(ctx context.Context, id string, old, wanted []ec2types.Tag) error {
+	var gone []ec2types.Tag
+	for _, tag := range old {
+		if !slices.ContainsFunc(wanted, func(kept ec2types.Tag) bool { return aws.ToString(kept.Key) == aws.ToString(tag.Key) }) {
+			gone = append(gone, ec2types.Tag{Key: tag.Key})
+		}
+	}
+	if len(gone) > 0 {
+		if _, err := s.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{id}, Tags: gone}); err != nil {
+			return err
+		}
+	}
+	_, err := s.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{id}, Tags: wanted})
+	return err
+}
+
+// answer returns a call's output, or an empty one if it failed, so that its fields can be read either way.
+func answer[T any](out *T) *T { return cmp.Or(out, new(T)) }
+
+// seedVPCs also makes a stand-in for each VPC that the account only names.
+func (s *seeder) seedVPCs(ctx context.Context) {
+	subnets := map[string][]netip.Prefix{}
+	for _, group := range s.facts.SecurityGroups.Items() {
+		subnets[aws.ToString(group.VpcId)] = nil
+	}
+	for _, table := range s.facts.RouteTables.Items() {
+		subnets[aws.ToString(table.VpcId)] = nil
+	}
+	for _, subnet := range s.facts.Subnets.Items() {
+		if block, err := netip.ParsePrefix(aws.ToString(subnet.CidrBlock)); err == nil {
+			subnets[aws.ToString(subnet.VpcId)] = append(subnets[aws.ToString(subnet.VpcId)], block)
+		}
+	}
+	each(s, &s.facts.Vpcs, func(vpc ec2types.Vpc) *string { return vpc.VpcId }, func(vpc ec2types.Vpc) error {
+		return s.seedVPC(ctx, vpc, subnets[*vpc.VpcId])
+	})
+	for _, id := range slices.Sorted(maps.Keys(subnets)) {
+		if _, described := s.facts.Vpcs.Get(id); described || id == "" || s.failure != nil {
+			continue
+		}
+		if present, found := s.present.Vpcs.Get(*s.emulated(&id)); found {
+			s.addBlocks(ctx, &id, present, covering(blocksOf(present), subnets[id]))
+		} else {
+			s.part(&id, "a stand-in VPC", s.seedVPC(ctx, ec2types.Vpc{VpcId: &id}, subnets[id]))
+			s.seeded[[2]string{s.facts.Vpcs.Key(), id}] = true
+		}
+	}
+}
+
+func (s *seeder) seedVPC(ctx context.Context, vpc ec2types.Vpc, subnets []netip.Prefix) error {
+	blocks := covering(blocksOf(vpc), subnets)
+	made, err := ensure(ctx, s, &s.present.Vpcs, vpc.VpcId, vpc.Tags, func(v ec2types.Vpc) (*string, []ec2types.Tag) { return v.VpcId, v.Tags },
+		func() (*ec2types.Vpc, error) {
+			first := standInBlock
+			if len(blocks) > 0 {
+				first = blocks[0].String()
+			}
+			out, err := s.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: &first})
+			return answer(out).Vpc, err
+		})
+	if err == nil {
+		s.addBlocks(ctx, vpc.VpcId, made, blocks)
+	}
+	return err
+}
+
+func (s *seeder) addBlocks(ctx context.Context, id *string, present ec2types.Vpc, blocks []netip.Prefix) {
+	for _, block := range blocks {
+		if !slices.ContainsFunc(blocksOf(present), block.Overlaps) {
+			_, err := s.ec2.AssociateVpcCidrBlock(ctx, &ec2.AssociateVpcCidrBlockInput{VpcId: present.VpcId, CidrBlock: aws.String(block.String())})
+			s.part(id, "a CIDR block", err)
+		}
+	}
+}
+
+func blocksOf(vpc ec2types.Vpc) []netip.Prefix {
+	var blocks []netip.Prefix
+	for _, association := range append([]ec2types.VpcCidrBlockAssociation{{CidrBlock: vpc.CidrBlock}}, vpc.CidrBlockAssociationSet...) {
+		if block, err := netip.ParsePrefix(aws.ToString(association.CidrBlock)); err == nil && !slices.Contains(blocks, block) {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// covering adds the largest block that a VPC can have around each subnet that lies outside its blocks.
+func covering(blocks, subnets []netip.Prefix) []netip.Prefix {
+	for _, subnet := range subnets {
+		if !slices.ContainsFunc(blocks, subnet.Overlaps) {
+			blocks = append(blocks, netip.PrefixFrom(subnet.Addr(), 16).Masked())
+		}
+	}
+	return blocks
+}
+
+func (s *seeder) seedSubnets(ctx context.Context) {
+	each(s, &s.facts.Subnets, func(subnet ec2types.Subnet) *string { return subnet.SubnetId }, func(subnet ec2types.Subnet) error {
+		if subnet.CidrBlock == nil || subnet.VpcId == nil {
+			return unfit("it has no CidrBlock or no VpcId")
+		}
+		made, err := ensure(ctx, s, &s.present.Subnets, subnet.SubnetId, subnet.Tags, func(n ec2types.Subnet) (*string, []ec2types.Tag) { return n.SubnetId, n.Tags },
+			func() (*ec2types.Subnet, error) {
+				out, err := s.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: s.emulated(subnet.VpcId), CidrBlock: subnet.CidrBlock, AvailabilityZone: subnet.AvailabilityZone})
+				return answer(out).Subnet, err
+			})
+		if public := aws.ToBool(subnet.MapPublicIpOnLaunch); err == nil && public != aws.ToBool(made.MapPublicIpOnLaunch) {
+			_, err := s.ec2.ModifySubnetAttribute(ctx, &ec2.ModifySubnetAttributeInput{SubnetId: made.SubnetId, MapPublicIpOnLaunch: &ec2types.AttributeBooleanValue{Value: &public}})
+			s.part(subnet.SubnetId, "MapPublicIpOnLaunch", err)
+		}
+		return err
+	})
+}

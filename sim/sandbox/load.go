@@ -1,0 +1,175 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/kube"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/store"
+)
+
+// Loaded says where each thing went.
+type Loaded struct {
+	// Region is the emulator's, and RegionChanged says that the account moved it there.
+	Region        string `json:"region"`
+	RegionChanged bool   `json:"regionChanged"`
+	// Emulator counts by key of an account file, and Cluster by kind.
+	Emulator map[string]int `json:"emulator"`
+	Cluster  map[string]int `json:"cluster"`
+	// Overlay is what every command sees, but neither server holds.
+	Overlay []Group `json:"overlay"`
+	// Ignored counts, by kind, the objects that nothing reads.
+	Ignored map[string]int `json:"ignored"`
+}
+
+// Group is some things of one type that stay in the overlay for one reason.
+type Group struct {
+	What  string `json:"what"`
+	Count int    `json:"count"`
+	// Names is empty where the reason holds for the whole type.
+	Names []string `json:"names"`
+	Why   string   `json:"why"`
+}
+
+// Load seeds the emulator from the input's account, and the cluster from its state. It adds to earlier loads,
+// and sets what is there already back to the input's word.
+func (s *Sandbox) Load(ctx context.Context, input sim.Input) (Loaded, error) {
+	loaded := Loaded{Emulator: map[string]int{}, Cluster: map[string]int{}, Ignored: map[string]int{}}
+	cluster, err := s.cluster(ctx)
+	if err != nil {
+		return loaded, err
+	}
+	kept := groups{}
+	if input.Account != nil && len(input.Account.Counts()) > 0 {
+		if err := s.loadAccount(ctx, input.Account, &loaded, kept); err != nil {
+			return loaded, err
+		}
+	}
+	if len(input.State) > 0 || len(input.Listed) > 0 {
+		err = s.loadState(ctx, cluster, input, &loaded, kept)
+	}
+	loaded.Region, loaded.Overlay = s.record.Region, kept.sorted()
+	return loaded, err
+}
+
+// whyNotEmulated is for the lists of which no item goes to the emulator.
+var whyNotEmulated = map[string]string{
+	"AvailabilityZones": "an emulator has its own zone ids", "InstanceTypes": "an emulator has its own", "InstanceTypeOfferings": "an emulator has its own",
+	"Images": "an emulator loses their architecture and disks", "Snapshots": "they belong to images", "Reservations": "instances need their images",
+	"CapacityReservations": "not emulated", "PlacementGroups": "not emulated", "cluster": "the free LocalStack has no EKS", "clusters": "the free LocalStack has no EKS",
+}
+
+func (s *Sandbox) loadAccount(ctx context.Context, facts *account.Account, loaded *Loaded, kept groups) error {
+	overlay, err := s.readAccountOverlay()
+	if err != nil {
+		return err
+	}
+	if region := facts.Region(); region != "" && region != s.record.Region {
+		if !overlay.Empty() {
+			return fmt.Errorf("the sandbox holds an account in %s, and this one is in %s; a sandbox has one region, so make another with --name", s.record.Region, region)
+		}
+		s.record.Region, loaded.RegionChanged = region, true
+		if err := s.save(); err != nil {
+			return err
+		}
+	}
+	facts.AssumeRegion(s.record.Region)
+	seeded, err := s.emulator().Seed(ctx, overlay, facts)
+	if err != nil {
+		return err
+	}
+	loaded.Emulator = seeded.Held
+	for key, count := range facts.Counts() {
+		if why := whyNotEmulated[key]; why != "" && count > 0 {
+			kept[[2]string{key, why}] = &Group{What: key, Count: count, Names: []string{}, Why: why}
+		}
+	}
+	for _, item := range slices.Concat(seeded.Kept, seeded.Parts) {
+		kept.add(item.Key, item.Name, item.Why)
+	}
+	return s.folder.Write(store.AccountFile, overlay)
+}
+
+func (s *Sandbox) loadState(ctx context.Context, cluster *kube.Cluster, input sim.Input, loaded *Loaded, kept groups) error {
+	var needed []*manifest.Object
+	for _, object := range input.State {
+		kind, known := sim.KindOf(object.GroupVersionKind().GroupKind())
+		if known && (sim.Query{Kind: kind}).Keeps(&object.Unstructured) || object.GetKind() == "CustomResourceDefinition" {
+			needed = append(needed, object)
+		} else {
+			loaded.Ignored[object.GetKind()]++
+		}
+	}
+	placements, err := cluster.Load(ctx, needed, input.Namespace)
+	if err != nil {
+		return err
+	}
+	for _, placement := range placements {
+		switch key := placement.Key; {
+		case placement.Refused:
+			kept.add(key.Kind, key.Name, "the API server refuses it: "+placement.Aside)
+		case placement.Aside != "":
+			kept.add(key.Kind, key.Name, placement.Aside)
+		default:
+			loaded.Cluster[key.Kind]++
+		}
+	}
+	return s.keepAside(placements, input)
+}
+
+// keepAside puts in the overlay what the API server did not take, and takes out what it did.
+func (s *Sandbox) keepAside(placements []kube.Placement, from sim.Input) error {
+	overlay, err := s.readObjectOverlay()
+	if err != nil {
+		return err
+	}
+	objects := kube.Index(overlay.objects())
+	for _, placement := range placements {
+		if delete(objects, placement.Key); placement.Aside != "" {
+			objects[placement.Key] = &manifest.Object{Unstructured: *placement.Object.DeepCopy()}
+			objects[placement.Key].SetNamespace(placement.Key.Namespace)
+		}
+	}
+	redacted, err := sim.Redact(slices.Collect(maps.Values(objects)))
+	if err != nil {
+		return err
+	}
+	overlay.Objects, overlay.CapturedAt = nil, cmp.Or(from.CapturedAt, overlay.CapturedAt)
+	for _, object := range redacted {
+		overlay.Objects = append(overlay.Objects, object.Object)
+	}
+	for kind, listed := range from.Listed {
+		if overlay.Unlisted = slices.DeleteFunc(overlay.Unlisted, func(name string) bool { return name == kind.String() }); !listed {
+			overlay.Unlisted = append(overlay.Unlisted, kind.String())
+		}
+	}
+	slices.Sort(overlay.Unlisted)
+	return s.folder.Write(store.ObjectsFile, overlay)
+}
+
+// groups are by type and reason.
+type groups map[[2]string]*Group
+
+func (g groups) add(what, name, why string) {
+	key := [2]string{what, why}
+	if g[key] == nil {
+		g[key] = &Group{What: what, Why: why}
+	}
+	g[key].Count++
+	g[key].Names = append(g[key].Names, name)
+}
+
+func (g groups) sorted() []Group {
+	sorted := []Group{}
+	for _, key := range slices.SortedFunc(maps.Keys(g), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		g[key].Names = slices.Compact(g[key].Names)
+		sorted = append(sorted, *g[key])
+	}
+	return sorted
+}
