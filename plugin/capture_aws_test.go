@@ -94,6 +94,20 @@ func TestCaptureTakesTheImagesThatNodesRunInBatches(t *testing.T) {
 	assert.Contains(t, captureText(t, file), "golden-1")
 }
 
+func TestCaptureTakesClusterAPIsImagesForTheNextVersion(t *testing.T) {
+	mock := testaws.StartMock(t)
+	const demo = "../fixtures/demo/"
+
+	captured(t, "--region", "eu-west-1", "--state", demo+"state/capa.yaml", "-f", demo+"manifests/capa.yaml",
+		"--account", demo+"account/network.yaml", "--account", demo+"account/capa.yaml", "--account", demo+"account/instance-types.yaml")
+
+	var names []string
+	for _, call := range mock.Calls("ec2:DescribeImages") {
+		names = append(names, call.Filter("name")...)
+	}
+	assert.Subset(t, names, []string{"capa-ami-ubuntu-24.04-?1.34.*", "capa-ami-ubuntu-24.04-?1.35.*"})
+}
+
 func TestCapturePagesPastAnEmptyPage(t *testing.T) {
 	mock := captureAccount(t)
 	pages := map[string]string{"": captureSubnet("subnet-2") + "<nextToken>empty</nextToken>", "empty": "<nextToken>last</nextToken>", "last": captureSubnet("subnet-1")}

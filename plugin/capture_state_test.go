@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,13 +65,15 @@ spec:
           image: example.com/karpenter:1.14.1
           args: [--token, hush-flag, --reserved-enis=1]
           env: [{name: CLUSTER_NAME, value: shop}, {name: AWS_SECRET_ACCESS_KEY, value: hush-key}]
----
+`, base64.StdEncoding.EncodeToString([]byte(captureSecretValue)), strings.Replace(captureSecretValue, "cloud", "other", 1)) + captureBudget +
+	capturePod("name: budgeted, labels: {app: db}") + capturePod("name: pinned, annotations: {karpenter.sh/do-not-disrupt: 'true'}") + capturePod("name: unread")
+
+const captureBudget = `---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: db, namespace: captured}
 spec: {maxUnavailable: 0, selector: {matchLabels: {app: db}}}
-`, base64.StdEncoding.EncodeToString([]byte(captureSecretValue)), strings.Replace(captureSecretValue, "cloud", "other", 1)) +
-	capturePod("name: budgeted, labels: {app: db}") + capturePod("name: pinned, annotations: {karpenter.sh/do-not-disrupt: 'true'}") + capturePod("name: unread")
+`
 
 func capturePod(metadata string) string {
 	return "---\n{apiVersion: v1, kind: Pod, metadata: {namespace: captured, " + metadata +
@@ -138,6 +141,28 @@ func TestSnapshotKeepsOfAJoinTokenOnlyItsLength(t *testing.T) {
 		assert.NotContains(t, captureText(t, file), fmt.Sprintf("%x", sha256.Sum256([]byte(token))))
 		assert.Equal(t, simulate("--demo", "--state", secret), simulate("--snapshot", file))
 	}
+}
+
+func TestSnapshotKeepsWhatBlocksAReplacement(t *testing.T) {
+	plan := func(args ...string) []report.Change {
+		args = append(args, "-f", "../fixtures/demo/manifests/karpenter.yaml", "-o", "json", "--now", captureTime.Format(time.RFC3339))
+		return run(t, append([]string{"plan"}, args...)...).report(t).Changes
+	}
+	pods := captureBudget
+	blockers := []string{"labels: {app: db}", "annotations: {karpenter.sh/do-not-disrupt: 'true'}"}
+	for _, change := range plan("--demo") {
+		for i, replaced := range change.Replaced {
+			pods += strings.Replace(capturePod("name: on-"+replaced.Name+", "+blockers[i%2]), "nodeName: one", "nodeName: "+replaced.Node, 1)
+		}
+	}
+	state := writeFile(t, "pods.yaml", pods)
+
+	file, _ := captured(t, "--demo", "--state", state)
+
+	got := plan("--snapshot", file)
+	assert.Equal(t, plan("--demo", "--state", state), got)
+	assert.Contains(t, fmt.Sprint(got), "do-not-disrupt on the pod")
+	assert.Contains(t, fmt.Sprint(got), "the PodDisruptionBudget captured/db")
 }
 
 func TestClusterSnapshotNeedsNoMoreThanItsRole(t *testing.T) {

@@ -65,7 +65,7 @@ func redact(object *unstructured.Unstructured) error {
 		reduceWorkload(object)
 	case "Service":
 		keepOnly(object, "spec.clusterIP")
-	case definitionKind.GroupKind.String():
+	case definitionKind.String():
 		keepOnly(object, "spec.group", "spec.names", "spec.scope", "spec.versions")
 		dropDescriptions(object.Object["spec"])
 	}

@@ -46,7 +46,7 @@ func SnapshotQueriesOfAnyName() []Query {
 
 // Read returns the query as a snapshot records it.
 func (q Query) Read() manifest.Read {
-	return manifest.Read{Kind: q.Kind.GroupKind.String(), Namespace: q.Namespace, Name: q.Name, Labels: q.Labels}
+	return manifest.Read{Kind: q.Kind.String(), Namespace: q.Namespace, Name: q.Name, Labels: q.Labels}
 }
 
 // Listed is Input.Listed for a state that came from snapshots. A kind is listed if they made every read of it

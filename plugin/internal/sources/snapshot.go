@@ -44,7 +44,7 @@ func (f *Flags) takeReads(input *sim.Input, reads []manifest.Read, need Need, sc
 	}
 	for _, read := range input.Manifests {
 		kind, _ := sim.KindOf(read.GroupVersionKind().GroupKind())
-		if compares && tried[kind.GroupKind.String()] && !input.Listed[kind.GroupKind] && slices.Contains(sim.Kinds(), kind) && !holds(input.State, read) {
+		if compares && tried[kind.String()] && !input.Listed[kind.GroupKind] && slices.Contains(sim.Kinds(), kind) && !holds(input.State, read) {
 			return fmt.Errorf("the snapshot did not read the %s that %s/%s would be among; capture them, or use simulate, which needs none", kind.Resource(), kind.Kind, read.GetName())
 		}
 	}
