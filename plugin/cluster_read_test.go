@@ -66,3 +66,22 @@ func TestNoKubeconfigSaysWhatElseToUse(t *testing.T) {
 	assert.Contains(t, got.stderr, "no kubeconfig names a current cluster")
 	assert.Contains(t, got.stderr, "--state")
 }
+
+func TestClusterPlanOfAConfigMapFindsTheSetThatListsIt(t *testing.T) {
+	server := testcluster.Shared(t)
+	configMap := func(name string) string {
+		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: extras, namespace: listed}, data: {all: '{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}'}}"
+	}
+	server.Create(t, configMap("old")+`
+---
+{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: one, namespace: listed, labels: {a: b}}, spec: {paused: false}}
+---
+apiVersion: addons.cluster.x-k8s.io/v1beta2
+kind: ClusterResourceSet
+metadata: {name: extras, namespace: listed}
+spec: {strategy: Reconcile, clusterSelector: {matchLabels: {a: b}}, resources: [{kind: ConfigMap, name: extras}]}`)
+
+	done := runWithInput(t, configMap("new"), "plan", "-f", "-", "--kubeconfig", server.Kubeconfig)
+
+	assert.Contains(t, done.stdout, "ClusterResourceSet/extras in listed", done.stderr)
+}

@@ -30,7 +30,7 @@ func TestRejections(t *testing.T) {
 		"a CEL rule":          {nodeClass(t, "amiSelectorTerms: [{id: ami-1}]"), "spec", "must specify amiFamily"},
 		"a required field":    {nodeClass(t, "subnetSelectorTerms: null"), "spec.subnetSelectorTerms", "Required value"},
 		"a bad name":          {strings.Replace(nodeClass(t, ""), "name: web", "name: Web", 1), "metadata.name", "RFC 1123"},
-		"a pool":              {nodePool("general", "{key: a, operator: in}"), "spec.template.spec.requirements[0].operator", "Unsupported value"},
+		"a pool":              {nodePool("{key: a, operator: in}"), "spec.template.spec.requirements[0].operator", "Unsupported value"},
 		"an old version":      {retyped("karpenter.k8s.aws/v1beta1", "EC2NodeClass"), "apiVersion", use},
 		"an old kind":         {retyped("karpenter.k8s.aws/v1alpha1", "AWSNodeTemplate"), "kind", use},
 		"the kind's case":     {retyped("karpenter.k8s.aws/v1", "Ec2NodeClass"), "kind", use},
@@ -83,7 +83,7 @@ func TestUpdatesMergeAsKubectlApplyDoes(t *testing.T) {
 }
 
 func TestUpdateRulesAndRatcheting(t *testing.T) {
-	pool := nodePool("general", "")
+	pool := nodePool("")
 	rejected := scenario{state: pool, manifests: strings.Replace(pool, "kind: EC2NodeClass", "kind: Other", 1)}.simulate(t).Results[0]
 	assert.Contains(t, rejected.Rejections[0].Message, "immutable")
 

@@ -294,7 +294,7 @@ func TestRulesCanBeSilenced(t *testing.T) {
 
 func TestAPoolWithoutItsClass(t *testing.T) {
 	const field = "spec.template.spec.nodeClassRef.name"
-	pool, other := nodePool("general", ""), strings.Replace(nodeClass(t, ""), "name: web", "name: webb", 1)
+	pool, other := nodePool(""), strings.Replace(nodeClass(t, ""), "name: web", "name: webb", 1)
 	assertFinding(t, scenario{manifests: pool, state: other}.simulate(t).Results[0], "pool-has-no-class", report.Error, field, "Nearest: webb")
 	assertFinding(t, scenario{manifests: documents(pool, other)}.simulate(t).Results[0], "pool-has-no-class", report.Warning, field)
 	assert.Empty(t, scenario{manifests: pool}.simulate(t).Results)

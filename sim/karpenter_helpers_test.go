@@ -37,17 +37,17 @@ func asYAML(t testing.TB, value any) string {
 	return string(text)
 }
 
-// nodePool uses the class "web".
-func nodePool(name, requirements string) string {
+// nodePool is the pool "general", which uses the class "web".
+func nodePool(requirements string) string {
 	return fmt.Sprintf(`apiVersion: karpenter.sh/v1
 kind: NodePool
-metadata: {name: %s}
+metadata: {name: general}
 spec:
   template:
     spec:
       nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: web}
       requirements: [%s]
-`, name, requirements)
+`, requirements)
 }
 
 // classCase is a scenario around the class "web".
@@ -63,7 +63,7 @@ func (c classCase) scenario(t testing.TB) scenario {
 	t.Helper()
 	s := scenario{manifests: nodeClass(t, c.spec), facts: c.facts, state: c.state, bare: c.bare}
 	if c.pool != "" {
-		s.manifests = documents(s.manifests, nodePool("general", c.pool))
+		s.manifests = documents(s.manifests, nodePool(c.pool))
 	}
 	s.adjust = withVersion(c.version)
 	return s

@@ -36,7 +36,7 @@ func upstreamClassHash(t testing.TB, class map[string]any) string {
 
 func newFleet(t testing.TB, spec string) *fleet {
 	t.Helper()
-	f := &fleet{class: classCase{spec: spec}.result(t).Object, version: v1.EC2NodeClassHashVersion, pool: nodePool("general", ""), claimHashes: map[string]string{}}
+	f := &fleet{class: classCase{spec: spec}.result(t).Object, version: v1.EC2NodeClassHashVersion, pool: nodePool(""), claimHashes: map[string]string{}}
 	var pool karpv1.NodePool
 	require.NoError(t, yaml.Unmarshal([]byte(f.pool+"      expireAfter: 720h"), &pool))
 	f.classHash, f.poolHash = upstreamClassHash(t, f.class), pool.Hash()
@@ -217,7 +217,7 @@ func TestARollBackSparesTheOldNodes(t *testing.T) {
 
 func TestEditsOfThePool(t *testing.T) {
 	fleet := newFleet(t, "")
-	rep := fleet.scenario(t, nodePool("general", "{key: kubernetes.io/os, operator: NotIn, values: [windows]}, "+onlyIntel)).plan(t)
+	rep := fleet.scenario(t, nodePool("{key: kubernetes.io/os, operator: NotIn, values: [windows]}, "+onlyIntel)).plan(t)
 	assert.Equal(t, []string{"b RequirementsDrifted spec.template.spec.requirements[1]"}, fates(rep))
 	assert.Len(t, changeOf(t, rep, "NodePool", "general").Replaced, 1)
 	assert.Equal(t, everyNode("NodePoolDrifted spec.template.spec.expireAfter"), fates(fleet.scenario(t, fleet.pool+"      expireAfter: 24h\n  limits: {cpu: 10}").plan(t)))

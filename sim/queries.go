@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -28,6 +29,16 @@ type Query struct {
 func (q Query) Keeps(object *unstructured.Unstructured) bool {
 	kind := kindOf(q.Kind.GroupKind)
 	return kind == nil || kind.Needs(object)
+}
+
+// Trim drops the bulk of an object of the answer that nothing reads, such as a Pod's containers.
+func (q Query) Trim(object *unstructured.Unstructured) {
+	switch q.Kind.GroupKind {
+	case schema.GroupKind{Kind: "Pod"}:
+		reducePod(object)
+	case schema.GroupKind{Kind: "Node"}:
+		reduceNode(object)
+	}
 }
 
 // Scope says what a simulation is about, from which follows what to read of a cluster.
@@ -98,14 +109,23 @@ func (s Scope) engines() []*engine.Engine {
 		asked[kind] = true
 	}
 	for _, read := range s.Manifests {
-		// Kubernetes' own kinds are context to all engines, and a reason to run none.
+		// Kubernetes' own kinds are context to all engines, and a reason to run none of them.
 		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && strings.Contains(kind.Group, ".") {
 			asked[kind] = true
+		} else if s.mayBeInASet(kind) {
+			asked[kindOf(resourceSetKind)] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(engines), func(e *engine.Engine) bool {
 		return !slices.ContainsFunc(e.Kinds, func(kind *engine.Kind) bool { return asked[kind] })
 	})
+}
+
+var resourceSetKind = schema.GroupKind{Group: "addons." + clusterapi.Group, Kind: "ClusterResourceSet"}
+
+// mayBeInASet reports whether an edit of this kind can make a stored set apply it again.
+func (s Scope) mayBeInASet(kind *engine.Kind) bool {
+	return s.Plan && (kind == engine.ConfigMap || kind == engine.Secret)
 }
 
 func (s Scope) kinds() []*engine.Kind {
@@ -132,7 +152,7 @@ func ofClusterAPI(kind *engine.Kind) bool {
 func (s Scope) namespaces() []string {
 	var names []string
 	for _, read := range s.Manifests {
-		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && ofClusterAPI(kind) {
+		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && ofClusterAPI(kind) || s.mayBeInASet(kind) {
 			names = append(names, s.namespaceOf(read))
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
@@ -195,6 +196,40 @@ func TestAnInterruptStopsAReadThatWaits(t *testing.T) {
 	}()
 	_, err := manifest.Load(ctx, manifest.Options{Paths: []string{"-"}, Stdin: silent})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func FuzzSet(f *testing.F) {
+	for _, seed := range []string{"spec.tags.a=b", `spec.list[1]["a.b/c"]={x: 1}`, "spec.list[0]=null", "[=", "spec.list[99999999999]=1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, assignment string) {
+		objects, err := manifest.Parse(t.Context(), "in.yaml", []byte(thing("a")+"spec: {list: [{a: 1}], text: b}"))
+		require.NoError(t, err)
+		if objects[0].Set(assignment) == nil {
+			_, err := json.Marshal(objects[0].DeepCopy().Object)
+			require.NoError(t, err)
+		}
+	})
+}
+
+// FuzzState takes in snapshots too.
+func FuzzState(f *testing.F) {
+	snapshots, err := filepath.Glob("../../fixtures/snapshots/*.json")
+	require.NoError(f, err)
+	require.NotEmpty(f, snapshots)
+	for _, path := range snapshots {
+		text, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		_, stateErr := manifest.ParseState(t.Context(), "in.json", text)
+		for _, err := range []error{stateErr, account.New().Parse(t.Context(), "in.json", text)} {
+			if err != nil {
+				require.Contains(t, err.Error(), "in.json")
+			}
+		}
+	})
 }
 
 func FuzzParse(f *testing.F) {

@@ -139,7 +139,7 @@ type Choice struct {
 // Table is a titled grid of text.
 type Table struct {
 	Title  string     `json:"title"`
-	Header []string   `json:"header"`
+	Header []string   `json:"header,omitzero"`
 	Rows   [][]string `json:"rows"`
 }
 

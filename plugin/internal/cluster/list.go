@@ -74,6 +74,7 @@ func (c *Client) list(ctx context.Context, version schema.GroupVersion, query si
 			object := &manifest.Object{Unstructured: unstructured.Unstructured{Object: item}}
 			object.SetGroupVersionKind(version.WithKind(query.Kind.Kind)) // lists of built-in kinds leave it out
 			if query.Keeps(&object.Unstructured) {
+				query.Trim(&object.Unstructured)
 				objects = append(objects, object)
 			}
 		}

@@ -15,7 +15,7 @@ func consequences(change report.Change) []string {
 	case len(change.Replaced) > 0:
 		sentences = append(sentences, replacedSentence(change))
 	case change.Nodes == 0 && replacesNodes(change):
-		sentences = append(sentences, "This edit replaces nodes. The state holds none, so they are not counted.")
+		sentences = append(sentences, "This edit replaces nodes. None are at hand, so they are not counted.")
 	case change.Nodes > 0 && len(change.Undecided) == 0 && change.Action == report.Update:
 		sentences = append(sentences, fmt.Sprintf("No node is replaced, out of %d.", change.Nodes))
 	}
@@ -116,7 +116,7 @@ func nodesSummary(replaced, undecided int, uncounted bool, maxReplaced *int) str
 	sentence := fmt.Sprintf("%s %s replaced", count(replaced, "node"), agree(replaced, "gets", "get"))
 	switch {
 	case replaced == 0 && uncounted:
-		sentence = "Nodes get replaced, but the state holds none to count"
+		sentence = "Nodes get replaced, but none are at hand to count"
 	case replaced == 0 && undecided > 0:
 		sentence = "No node is known to get replaced"
 	case replaced == 0:

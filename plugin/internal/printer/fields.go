@@ -78,7 +78,7 @@ func textDiff(before, after string) []diffLine {
 	return lines
 }
 
-// spell writes a value on one line. An item of a status is known by its id or, for a condition, its type.
+// spell writes a value on one line. An item of a status is known by its id, its name or, for a condition, its type.
 func spell(value any, isStatus bool) string {
 	switch value := value.(type) {
 	case string:
@@ -89,6 +89,9 @@ func spell(value any, isStatus bool) string {
 		get := func(key string) string { text, _ := value[key].(string); return text }
 		if isStatus && get("id") != "" {
 			return strings.TrimSuffix(fmt.Sprintf("%s (%s)", get("id"), get("name")+get("zone")), " ()")
+		}
+		if isStatus && get("name") != "" {
+			return strings.TrimSpace(get("name") + " " + get("version"))
 		}
 		if isStatus && get("type") != "" && get("status") != "" {
 			if get("reason") == "" || get("reason") == get("type") {

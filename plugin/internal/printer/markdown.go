@@ -109,9 +109,9 @@ func (c *comment) changes(changes []report.Change) {
 			bare = append(bare, heading)
 			continue
 		}
-		block := heading + "\n\n"
+		block := heading + "\n"
 		for _, sentence := range consequences(change) {
-			block += escape(sentence) + "\n"
+			block += "\n" + escape(sentence) + "\n"
 		}
 		if lines := diffLines(publishedChange(change)); len(lines) > 0 {
 			block += "\n" + folded(count(len(change.Fields), "field"), fenced(lines))

@@ -114,7 +114,8 @@ func Data(w io.Writer, value any, format Format) error {
 		return err
 	}
 	text := escapeControls(buffer.Bytes())
-	if format == YAML {
+	// The YAML emitter would write a character that reverses text as it is. JSON can escape it, and is YAML too.
+	if format == YAML && !bytes.ContainsFunc(buffer.Bytes(), isBidiControl) {
 		var err error
 		if text, err = yaml.JSONToYAML(text); err != nil {
 			return err
@@ -124,9 +125,13 @@ func Data(w io.Writer, value any, format Format) error {
 	return err
 }
 
+func isBidiControl(r rune) bool {
+	return r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r)
+}
+
 // escapeControls escapes the control characters that JSON allows in a string, but a terminal obeys.
 func escapeControls(text []byte) []byte {
-	obeyed := func(r rune) bool { return r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) }
+	obeyed := func(r rune) bool { return r >= 0x7f && (unicode.IsControl(r) || isBidiControl(r)) }
 	if !bytes.ContainsFunc(text, obeyed) {
 		return text
 	}

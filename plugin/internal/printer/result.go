@@ -157,14 +157,3 @@ func place(source, field string) span {
 	}
 	return text("%s  %s", source, field)
 }
-
-func (p *page) unchecked(indent int, entries []report.Unchecked) {
-	for _, entry := range entries {
-		p.paragraph(indent, faint.of("not checked: "), faint.of("%s: %s", entry.What, entry.Why))
-	}
-}
-
-// particular leaves out what no input could settle, which the footer says once.
-func particular(entries []report.Unchecked) []report.Unchecked {
-	return slices.DeleteFunc(slices.Clone(entries), func(entry report.Unchecked) bool { return entry.Always })
-}

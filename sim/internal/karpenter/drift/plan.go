@@ -147,7 +147,7 @@ func markReplacing(object *engine.Object, inPrinciple []string) {
 		change.Fields[i].Replaces = blamed[path] || change.Nodes == 0 && object.Edited() && slices.Contains(inPrinciple, path)
 	}
 	if change.Nodes == 0 && len(editedUnder(object, requirementsField)) > 0 {
-		change.Notes = append(change.Notes, "Nodes that do not meet the new requirements get replaced; the state holds none to check.")
+		change.Notes = append(change.Notes, "Nodes that do not meet the new requirements get replaced; none are at hand to check.")
 	}
 }
 

@@ -1,0 +1,15 @@
+name: ci
+on:
+  push: {branches: [main]}
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: {go-version-file: go.mod}
+      - uses: mamba-org/setup-micromamba@v2
+      - run: PATH="$(dirname "$MAMBA_EXE"):$PATH" .ci/run
