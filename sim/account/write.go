@@ -3,12 +3,13 @@ package account
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/ekscase"
 )
 
 // Documents returns the facts as the documents of an account file, in a stable order. Parse reads them back from YAML or JSON.
@@ -26,11 +27,11 @@ func (a *Account) Documents() ([]map[string]any, error) {
 	for _, cluster := range a.Clusters.items {
 		extras := a.Extras(*cluster.Name)
 		own := w.lists(extras.slots())
-		own["cluster"] = lowerKeys(w.cliForm(cluster))
+		own["cluster"] = ekscase.Lower(w.cliForm(cluster))
 		documents = append(documents, own)
 		for _, addon := range extras.Addons.items {
 			addon.ClusterName = cluster.Name
-			documents = append(documents, map[string]any{"addon": lowerKeys(w.cliForm(addon))})
+			documents = append(documents, map[string]any{"addon": ekscase.Lower(w.cliForm(addon))})
 		}
 	}
 	return slices.DeleteFunc(documents, func(fields map[string]any) bool { return len(fields) == 0 }), w.err
@@ -133,23 +134,4 @@ func policyAsObject(policy any) any {
 		return policy
 	}
 	return object
-}
-
-// lowerKeys gives fields the small first letter that they have in EKS.
-func lowerKeys(value any) any {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			lowerKeys(item)
-		}
-	case map[string]any:
-		for key, field := range maps.Clone(value) {
-			if key != "Tags" {
-				lowerKeys(field)
-			}
-			delete(value, key)
-			value[strings.ToLower(key[:1])+key[1:]] = field
-		}
-	}
-	return value
 }

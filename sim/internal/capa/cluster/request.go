@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/ekscase"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
 
@@ -144,25 +145,7 @@ func (c *controlPlane) offer(request *eks.CreateClusterInput, notes ...string) e
 	if err != nil {
 		return err
 	}
-	lowerKeys(fields)
+	ekscase.Lower(fields)
 	c.requests = []kinds.Request{{Title: "CreateCluster request", Fields: fields, Notes: append(notes, overlay.NotesOnIDs(fields)...)}}
 	return nil
-}
-
-// lowerKeys spells the SDK's field names as EKS does in the AWS CLI.
-func lowerKeys(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			lowerKeys(item)
-		}
-	case map[string]any:
-		for key, field := range maps.Clone(value) {
-			if key != "Tags" {
-				lowerKeys(field)
-			}
-			delete(value, key)
-			value[strings.ToLower(key[:1])+key[1:]] = field
-		}
-	}
 }
