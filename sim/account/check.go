@@ -33,13 +33,17 @@ func need(fields ...present) error {
 	return nil
 }
 
+func tagKeys(tags []ec2types.Tag) present {
+	return present{"Tags.Key", !slices.ContainsFunc(tags, func(tag ec2types.Tag) bool { return aws.ToString(tag.Key) == "" })}
+}
+
 func checkSubnet(s *ec2types.Subnet) error {
 	return need(present{"AvailabilityZone", s.AvailabilityZone != nil}, present{"AvailabilityZoneId", s.AvailabilityZoneId != nil},
-		present{"AvailableIpAddressCount", s.AvailableIpAddressCount != nil})
+		present{"AvailableIpAddressCount", s.AvailableIpAddressCount != nil}, tagKeys(s.Tags))
 }
 
 func checkSecurityGroup(g *ec2types.SecurityGroup) error {
-	return need(present{"GroupName", g.GroupName != nil})
+	return need(present{"GroupName", g.GroupName != nil}, tagKeys(g.Tags))
 }
 
 func checkImage(i *ec2types.Image) error {
@@ -50,7 +54,7 @@ func checkImage(i *ec2types.Image) error {
 			return &fieldError{date.field, fmt.Sprintf("is %q, not a time such as 2026-01-31T12:00:00Z", date.value)}
 		}
 	}
-	return need(present{"Architecture", i.Architecture != ""}, present{"State", i.State != ""})
+	return need(present{"Architecture", i.Architecture != ""}, present{"State", i.State != ""}, tagKeys(i.Tags))
 }
 
 func checkCapacityReservation(r *ec2types.CapacityReservation) error {

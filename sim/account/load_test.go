@@ -91,6 +91,7 @@ func TestFaultsNameTheFileTheItemAndTheField(t *testing.T) {
 		"a null list":        {"Region: eu-west-1\nSubnets:", `1.yaml:2: Subnets must be a list`},
 		"a sparse item":      {"Subnets:\n- {SubnetId: subnet-1, AvailabilityZone: a, AvailableIpAddressCount: 1}", `1.yaml:2: Subnets\[0\] \(subnet-1\): AvailabilityZoneId is missing`},
 		"a sparse instance":  {"Reservations:\n- Instances:\n  - {InstanceId: i-1, State: {Name: running}}", `1.yaml:3: Reservations\[0\].Instances\[0\] \(i-1\): Placement is missing`},
+		"a tag as a map":     {"SecurityGroups: [{GroupId: sg-1, GroupName: a, Tags: [{team: web}]}]", `\(sg-1\): Tags.Key is missing`},
 		"a sparse type":      {"InstanceTypes: [{InstanceType: m5.large}]", `\(m5.large\): ProcessorInfo`},
 		"an unquoted id":     {"Images:\n- ImageId: ami-1\n  OwnerId: 012345678901", `1.yaml:3: .*OwnerId is a number .*quotes`},
 		"an unquoted tag":    {"Vpcs: [{VpcId: vpc-1, Tags: [{Key: a, Value: true}]}]", `Tags.Value is a boolean`},

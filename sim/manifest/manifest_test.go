@@ -114,6 +114,8 @@ func TestFaultsNameTheLineAndTheCause(t *testing.T) {
 		"a no-break after a colon": {head + "spec:\n  a:\u00a01\n  b: 2\n", `:4: a no-break space`},
 		"a bare template":          {head + "spec:\n  a: {{ .Values.a }}\n", `:4: \{\{ \}\} is a template`},
 		"a template's block":       {head + "spec:\n  a: 1\n  {{- if .Values.b }}\n  b: 2\n", `:5: \{\{ \}\} is a template`},
+		"a Markdown fence":         {"```yaml\n" + thing("a") + "```\n", `:1: a Markdown fence`},
+		"a comment in JSON":        {"// exported\n{\"kind\": \"Thing\"}", `:1: // starts no comment`},
 		"a bare star":              {head + "tags:\n  team: *\nmore: 1\n", `:4: a bare \*`},
 		"a wildcard at the start":  {head + "a: 1\nname: *-gpu\n", `:4: a bare \*`},
 		"wrong indentation":        {head + "spec:\n    a: 1\n    b: 2\n  c: 3\n", `:6: not valid YAML`},

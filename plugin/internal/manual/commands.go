@@ -57,9 +57,11 @@ func writeCommands(ctx context.Context, w io.Writer) error {
 	}
 	helps := map[string]string{}
 	for _, command := range commands {
-		if helps[command], err = output(ctx, append(strings.Fields(command), "--help")...); err != nil {
+		help, err := output(ctx, append(strings.Fields(command), "--help")...)
+		if err != nil {
 			return err
 		}
+		helps[command] = helpTail.ReplaceAllString(help, "")
 	}
 	shared := map[string]bool{}
 	page := generated + "# Commands\n\nThese flags say where the facts come from. Every command that reads objects takes them, and kubectl's connection flags.\n\n```\n"
@@ -71,7 +73,7 @@ func writeCommands(ctx context.Context, w io.Writer) error {
 	page += "```\n"
 	for _, command := range commands {
 		page += "\n## " + command + "\n\n```\n"
-		for line := range strings.Lines(helpTail.ReplaceAllString(helps[command], "")) {
+		for line := range strings.Lines(helps[command]) {
 			if !shared[squeeze(line)] && !strings.Contains(line, "-h, --help") {
 				page += line
 			}

@@ -95,7 +95,11 @@ func differenceProblem(d report.Difference) problem {
 }
 
 func (p problem) String() string {
-	return strings.TrimSpace(strings.TrimPrefix(p.field+": ", ": ") + strings.TrimSuffix(p.message, ".") + ". " + p.fix)
+	sentence := strings.TrimPrefix(p.field+": ", ": ") + p.message
+	if !strings.HasSuffix(sentence, ".") && !strings.HasSuffix(sentence, "?") {
+		sentence += "."
+	}
+	return strings.TrimSpace(sentence + " " + p.fix)
 }
 
 // publishedChange says of user data only that it changed.

@@ -21,7 +21,7 @@ func (p *page) verification(rep *report.Report) {
 	var rows [][]span
 	for _, result := range rep.Results {
 		if look := lookOf(result); result.Verdict == report.NotReady || hasError(result) {
-			rows = append(rows, []span{look.style.of("%s %s", look.mark, result.Ref()), text("%s", look.words), faint.of("why says more")})
+			rows = append(rows, []span{look.style.of("%s %s", look.mark, result.Ref()), text("%s", look.words), faint.of("(the command why gives the cause)")})
 		}
 	}
 	p.table(0, rows)

@@ -59,6 +59,10 @@ func adviceFor(line, problem string) string {
 		return "a tab is used as indentation; YAML needs spaces"
 	case hasInvisibleStart(strings.TrimLeft(line, " -")) || strings.Contains(line, ":\u00a0"):
 		return invisibleAdvice
+	case strings.HasPrefix(line, "```"):
+		return "a Markdown fence was pasted along with the text; remove the lines with ```"
+	case strings.HasPrefix(strings.TrimSpace(line), "//"):
+		return "// starts no comment in JSON or YAML; remove the line"
 	case bareTemplate.MatchString(line):
 		return templateAdvice
 	case bareStar.MatchString(line) && (strings.Contains(problem, "alphabetic or numeric") || strings.Contains(problem, "unknown anchor")):

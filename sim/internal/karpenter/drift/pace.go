@@ -127,8 +127,8 @@ func (p *pacer) rollout(pool *controller.Pool, claims []*claim, holder *engine.O
 	if rollout.AtOnce > 0 {
 		rollout.Rounds = (going + rollout.AtOnce - 1) / rollout.AtOnce
 	}
-	if !p.cluster.Run.Covered[controller.PodKind.GroupKind] {
-		p.cluster.Run.Unchecked("pods and PodDisruptionBudgets that block a replacement", "the state has no Pods")
+	if run := p.cluster.Run; !run.Covered[controller.PodKind.GroupKind] && !run.Verifying {
+		run.Unchecked("pods and PodDisruptionBudgets that block a replacement", "the state has no Pods")
 	}
 	return rollout
 }
