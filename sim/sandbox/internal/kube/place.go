@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/payload"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
@@ -85,7 +86,11 @@ func (p *placing) place(ctx context.Context, key Key) error {
 	placement := Placement{Key: key, Object: read, Aside: whyAside(key, &read.Unstructured)}
 	if placement.Aside == "" {
 		if err := p.store(ctx, &placement); isRefusal(err) {
-			placement.Aside, placement.Refused = refusalOf(err, key.Kind), true
+			// A real server checks only the version that was sent, so a converted object is not to blame.
+			placement.Refused = read.GroupVersionKind().Version == resources()[key.GroupKind].Version
+			if placement.Aside = refusalOf(err, key.Kind); !placement.Refused {
+				placement.Aside = "the API server refuses it once converted: " + placement.Aside
+			}
 		} else if err != nil {
 			return p.explain("writing "+key.String(), err)
 		}
@@ -128,6 +133,9 @@ func (p *placing) store(ctx context.Context, placement *Placement) error {
 		return nil
 	}
 	object.SetNamespace(key.Namespace)
+	if spec, ok := object.Object["spec"].(map[string]any); ok && spec["selector"] == nil && fieldpath.Get(placement.Object.Object, "spec.selector") != nil {
+		spec["selector"] = map[string]any{} // conversion drops an empty one, which Cluster API's webhook would have filled
+	}
 	if placement.Aside, err = p.linkOwners(ctx, object); err != nil || placement.Aside != "" {
 		return err
 	}
