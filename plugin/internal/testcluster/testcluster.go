@@ -35,8 +35,11 @@ type Cluster struct {
 
 var (
 	running *Cluster
-	shared  = sync.OnceValue(func() (err error) {
-		running, err = start()
+	shared  = sync.OnceValue(func() error {
+		definitions, err := definitionFiles()
+		if err == nil {
+			running, err = start(definitions)
+		}
 		return err
 	})
 )
@@ -60,6 +63,23 @@ func Main(m *testing.M) int {
 // Without the programs it skips the test, or in CI fails it.
 func Shared(t testing.TB) *Cluster {
 	t.Helper()
+	needPrograms(t)
+	require.NoError(t, shared())
+	return running
+}
+
+// Empty starts a server with no CRD, for this test alone.
+func Empty(t testing.TB) *Cluster {
+	t.Helper()
+	needPrograms(t)
+	c, err := start(nil)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, c.stop()) })
+	return c
+}
+
+func needPrograms(t testing.TB) {
+	t.Helper()
 	if os.Getenv(assetsVariable) == "" {
 		const message = "this test needs kube-apiserver and etcd in " + assetsVariable + "; make test-cluster installs them and runs it"
 		if os.Getenv("CI") == "true" {
@@ -67,8 +87,6 @@ func Shared(t testing.TB) *Cluster {
 		}
 		t.Skip(message)
 	}
-	require.NoError(t, shared())
-	return running
 }
 
 // Program returns the path of a program that is installed beside the server, such as kubectl.
@@ -76,11 +94,7 @@ func Program(name string) string {
 	return filepath.Join(os.Getenv(assetsVariable), name)
 }
 
-func start() (*Cluster, error) {
-	definitions, err := definitionFiles()
-	if err != nil {
-		return nil, err
-	}
+func start(definitions []string) (*Cluster, error) {
 	c := &Cluster{environment: &envtest.Environment{
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: patience,
