@@ -20,7 +20,7 @@ func (o *sandboxOptions) newLoadCommand() *cobra.Command {
 		Short: "Seed the emulator and the cluster from files or the demo",
 		Long: `Seed the emulator with an account, and the cluster with a state.
 
-What they cannot hold stays in an overlay, which every command with --sandbox sees.
+What they cannot hold stays in an overlay, which every preview with --sandbox sees.
 A load adds to earlier ones, and sets what is there already back to the files' word.
 Manifests are applied by simulate --sandbox -f.`,
 		Example: `  kubectl nodeclass sandbox load --demo

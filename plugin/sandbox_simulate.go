@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,7 +90,7 @@ func (r *rehearsing) follow(ctx context.Context, box *sandbox.Sandbox, rehearsal
 		stamp := time.Now().Format(time.TimeOnly) + " "
 		if err != nil {
 			if err.Error() != trouble {
-				fmt.Fprintln(r.ErrOut, stamp+"Warning:", report.Printable(err.Error())+"; trying again")
+				fmt.Fprintln(r.ErrOut, stamp+"Warning:", report.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")), "(trying again)")
 			}
 			trouble = err.Error()
 			return nil

@@ -22,7 +22,7 @@ type Loaded struct {
 	// Emulator counts by key of an account file, and Cluster by kind.
 	Emulator map[string]int `json:"emulator"`
 	Cluster  map[string]int `json:"cluster"`
-	// Overlay is what every command sees, but neither server holds.
+	// Overlay is what previews see, but neither server holds.
 	Overlay []Group `json:"overlay"`
 	// Ignored counts, by kind, the objects that nothing reads.
 	Ignored map[string]int `json:"ignored"`
@@ -145,11 +145,8 @@ func (s *Sandbox) keepAside(placements []kube.Placement, from sim.Input) error {
 		overlay.Objects = append(overlay.Objects, object.Object)
 	}
 	for kind, listed := range from.Listed {
-		if overlay.Unlisted = slices.DeleteFunc(overlay.Unlisted, func(name string) bool { return name == kind.String() }); !listed {
-			overlay.Unlisted = append(overlay.Unlisted, kind.String())
-		}
+		overlay.Listed[kind.String()] = listed
 	}
-	slices.Sort(overlay.Unlisted)
 	return s.folder.Write(store.ObjectsFile, overlay)
 }
 

@@ -19,9 +19,9 @@ import (
 // objectOverlay holds the objects that the engines read and the API server must not hold, with no secret value.
 type objectOverlay struct {
 	Objects []map[string]any `json:"objects"`
-	// Unlisted are the kinds that a loaded snapshot could not read, so that a miss among them proves nothing.
-	Unlisted   []string  `json:"unlisted,omitempty"`
-	CapturedAt time.Time `json:"capturedAt,omitzero"`
+	// Listed says, for a kind, whether a loaded snapshot read all of it. If not, a miss proves nothing.
+	Listed     map[string]bool `json:"listed,omitempty"`
+	CapturedAt time.Time       `json:"capturedAt,omitzero"`
 }
 
 func (o objectOverlay) objects() []*manifest.Object {
@@ -38,8 +38,9 @@ func (s *Sandbox) readAccountOverlay() (*emulator.Overlay, error) {
 	return overlay, err
 }
 
-func (s *Sandbox) readObjectOverlay() (overlay objectOverlay, err error) {
-	_, err = s.folder.Read(store.ObjectsFile, &overlay)
+func (s *Sandbox) readObjectOverlay() (objectOverlay, error) {
+	overlay := objectOverlay{Listed: map[string]bool{}}
+	_, err := s.folder.Read(store.ObjectsFile, &overlay)
 	return overlay, err
 }
 
@@ -52,7 +53,7 @@ func (s *Sandbox) Read(ctx context.Context) (input sim.Input, err error) {
 	var state sim.Input
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		state, err = s.ReadState(ctx)
+		state, err = s.readState(ctx)
 		return err
 	})
 	listing, err := s.emulator().List(ctx, overlay.Empty())
@@ -69,8 +70,8 @@ func (s *Sandbox) Read(ctx context.Context) (input sim.Input, err error) {
 	return input, err
 }
 
-// ReadState returns the API server's objects, over those of the overlay. It needs no emulator.
-func (s *Sandbox) ReadState(ctx context.Context) (input sim.Input, err error) {
+// readState returns the API server's objects, over those of the overlay.
+func (s *Sandbox) readState(ctx context.Context) (input sim.Input, err error) {
 	overlay, err := s.readObjectOverlay()
 	if err != nil {
 		return input, err
@@ -89,8 +90,8 @@ func (s *Sandbox) ReadState(ctx context.Context) (input sim.Input, err error) {
 	for _, kind := range kube.Kinds() {
 		input.Listed[kind] = true
 	}
-	for _, kind := range overlay.Unlisted {
-		input.Listed[schema.ParseGroupKind(kind)] = false
+	for kind, listed := range overlay.Listed {
+		input.Listed[schema.ParseGroupKind(kind)] = listed
 	}
 	return input, nil
 }

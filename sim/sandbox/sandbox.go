@@ -89,10 +89,14 @@ func (s *Sandbox) cluster(ctx context.Context) (*kube.Cluster, error) {
 		return nil, err
 	}
 	cluster, err := server.Marked(ctx, s.record.ID)
-	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("%w\n`%s` sets the sandbox up again, and `%s` forgets it", err, s.command("up"), s.command("down"))
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return cluster, err
+	case s.record.Runtime != "":
+		return nil, fmt.Errorf("%w\n`%s` brings the sandbox back", err, s.command("up"))
+	default:
+		return nil, fmt.Errorf("%w\nif the sandbox's server is gone, forget it with `%s` and attach again", err, s.command("down"))
 	}
-	return cluster, err
 }
 
 // Kubeconfig returns the path of the sandbox's private kubeconfig, once it has seen the mark on that cluster.

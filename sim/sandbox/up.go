@@ -175,10 +175,11 @@ func (s *Sandbox) prepare(ctx context.Context, options Options) error {
 		return err
 	}
 	cluster, err := server.Marked(ctx, s.record.ID)
+	if err != nil && (s.record.Runtime != "" || options.Attach != nil) { // somebody else's cluster is adopted only on request
+		cluster, err = server.Mark(ctx, s.name, s.record.ID)
+	}
 	if err != nil {
-		if cluster, err = server.Mark(ctx, s.name, s.record.ID); err != nil {
-			return err
-		}
+		return err
 	}
 	options.Progress("cluster", "installing the CRDs")
 	lossy, err := cluster.Install(ctx)

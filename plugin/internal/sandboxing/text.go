@@ -59,7 +59,7 @@ func Loaded(w io.Writer, loaded sandbox.Loaded) error {
 	counts(table, "In the emulator, in "+loaded.Region+":", loaded.Emulator)
 	counts(table, "In the cluster:", loaded.Cluster)
 	if len(loaded.Overlay) > 0 {
-		row(table, "In the overlay, which kubectl nodeclass sees, and kubectl and aws do not:")
+		row(table, "In the overlay, which previews see, and kubectl and aws do not:")
 	}
 	for _, group := range loaded.Overlay {
 		row(table, "  "+group.What, fmt.Sprint(group.Count), group.Why+some(group.Names))

@@ -84,12 +84,15 @@ func (s *seeder) seedVPCs(ctx context.Context) {
 		if _, described := s.facts.Vpcs.Get(id); described || id == "" || s.failure != nil {
 			continue
 		}
-		if present, found := s.present.Vpcs.Get(*s.emulated(&id)); found {
+		present, found := s.present.Vpcs.Get(*s.emulated(&id))
+		if found {
 			s.addBlocks(ctx, &id, present, covering(blocksOf(present), subnets[id]))
 		} else {
 			s.part(&id, "a stand-in VPC", s.seedVPC(ctx, ec2types.Vpc{VpcId: &id}, subnets[id]))
-			s.seeded[[2]string{s.facts.Vpcs.Key(), id}] = true
 		}
+		// A VPC of an earlier load keeps its baseline, and so the changes made to it.
+		_, loadedBefore := s.all.Vpcs.Get(id)
+		s.seeded[[2]string{s.facts.Vpcs.Key(), id}] = !found || !loadedBefore && s.ids[id] != ""
 	}
 }
 

@@ -52,12 +52,19 @@ func (o *Overlay) View(ctx context.Context, origin string, listing Listing) (*ac
 	main, current := maps.Clone(o.Documents[0]), o.translated(listing)
 	inUse := o.stockVPCsInUse(current)
 	for _, each := range held {
-		// What was not captured stays so, until somebody makes such a thing in the emulator.
-		if items := o.viewOf(each, current[each.key], inUse); len(items) > 0 || main[each.key] != nil {
+		items := o.viewOf(each, current[each.key], inUse)
+		if main[each.key] != nil {
 			main[each.key] = items
+		} else if len(items) > 0 { // the files did not capture the list, so the account may have more than was made here
+			main[each.key], main["Partial"] = items, append(slices.Clip(partial(main)), each.key)
 		}
 	}
 	return parse(ctx, origin, append([]item{main}, o.Documents[1:]...))
+}
+
+func partial(document item) []any {
+	keys, _ := document["Partial"].([]any)
+	return keys
 }
 
 func (o *Overlay) viewOf(each list, current map[string]item, inUse map[string]bool) []item {
@@ -108,16 +115,16 @@ func (o *Overlay) translated(listing Listing) map[string]map[string]item {
 }
 
 // add lays an account over what was loaded before, as a later file would.
-func (o *Overlay) add(ctx context.Context, added []item, capturedAt time.Time) error {
+func (o *Overlay) add(ctx context.Context, added []item, capturedAt time.Time) (*account.Account, error) {
 	merged, err := parse(ctx, "the loaded account", slices.Concat(o.Documents, added))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !capturedAt.IsZero() {
 		o.CapturedAt = capturedAt
 	}
 	o.Documents, err = merged.Documents()
-	return err
+	return merged, err
 }
 
 func parse(ctx context.Context, origin string, documents []item) (*account.Account, error) {

@@ -36,7 +36,8 @@ type seeder struct {
 	iam *iam.Client
 	ssm *ssm.Client
 
-	facts *account.Account
+	// facts are to be seeded, and all holds them over the earlier loads.
+	facts, all *account.Account
 	// present is what the emulator held when it was last listed.
 	present *account.Account
 	ids     map[string]string
@@ -61,17 +62,15 @@ func (e Emulator) Seed(ctx context.Context, overlay *Overlay, facts *account.Acc
 	if err != nil {
 		return Seeded{}, err
 	}
-	if err := overlay.add(ctx, added, facts.CapturedAt()); err != nil {
+	all, err := overlay.add(ctx, added, facts.CapturedAt())
+	if err != nil {
 		return Seeded{}, err
 	}
 	if !listing.Loaded() { // so earlier loads are gone too
-		overlay.Baselines = nil
-		if facts, err = parse(ctx, "the loaded account", overlay.Documents); err != nil {
-			return Seeded{}, err
-		}
+		overlay.Baselines, facts = nil, all
 	}
 	s := &seeder{
-		Emulator: e, Seeded: Seeded{Held: map[string]int{}}, facts: facts, present: listing.facts, ids: findIDs(overlay, listing), seeded: map[[2]string]bool{},
+		Emulator: e, Seeded: Seeded{Held: map[string]int{}}, facts: facts, all: all, present: listing.facts, ids: findIDs(overlay, listing), seeded: map[[2]string]bool{},
 		ec2: ec2.NewFromConfig(settings), iam: iam.NewFromConfig(settings), ssm: ssm.NewFromConfig(settings),
 	}
 	if listing, err = s.run(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -62,13 +63,15 @@ func (c *Cluster) restore(ctx context.Context, stored, live *unstructured.Unstru
 	}
 	at := c.at(KeyOf(object))
 	written, err := c.save(ctx, at, object)
-	if err != nil || stored.Object["status"] == nil && written.Object["status"] == nil {
+	if err != nil || essence(stored.Object["status"]) == nil && written.Object["status"] == nil {
 		return written, err
 	}
 	written.Object["status"] = stored.Object["status"]
 	renumber(written.Object["status"], stored.GetGeneration(), written.GetGeneration())
 	withStatus, err := c.note(at.UpdateStatus(ctx, written, updating))
-	if isRefusal(err) { // without its status it would pass for a new object
+	if apierrors.IsNotFound(err) { // the kind has no status
+		return written, nil
+	} else if isRefusal(err) { // without its status it would pass for a new object
 		err = errors.Join(err, at.Delete(ctx, written.GetName(), metav1.DeleteOptions{}))
 	}
 	return withStatus, err

@@ -156,12 +156,13 @@ func (p *placing) store(ctx context.Context, placement *Placement) error {
 
 // linkOwners places the owners first, and takes their new uids. kind's garbage collector deletes what names an old one.
 func (p *placing) linkOwners(ctx context.Context, object *unstructured.Unstructured) (aside string, err error) {
-	owners := object.GetOwnerReferences()
-	for i, owner := range owners {
+	var owners []metav1.OwnerReference
+	for _, owner := range object.GetOwnerReferences() {
 		key := Key{GroupKind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), Name: owner.Name}
 		resource, held := resources()[key.GroupKind]
 		if !held && strings.Contains(key.Group, ".") {
-			continue // the collector cannot look for a kind that is not served
+			owners = append(owners, owner) // the collector cannot look for a kind that is not served
+			continue
 		}
 		if kind, _ := sim.KindOf(key.GroupKind); kind.Namespaced {
 			key.Namespace = object.GetNamespace()
@@ -169,10 +170,12 @@ func (p *placing) linkOwners(ctx context.Context, object *unstructured.Unstructu
 		if err := p.place(ctx, key); err != nil {
 			return "", err
 		}
-		if p.live[key] == nil {
+		if live := p.live[key]; live != nil {
+			owner.APIVersion, owner.UID = resource.GroupVersion().String(), live.GetUID()
+			owners = append(owners, owner)
+		} else if object.GetKind() != bindingKind { // a set that comes later takes its binding again
 			return "an owner of it is not in the sandbox, so it would be collected as garbage", nil
 		}
-		owners[i].APIVersion, owners[i].UID = resource.GroupVersion().String(), p.live[key].GetUID()
 	}
 	object.SetOwnerReferences(owners)
 	return "", nil

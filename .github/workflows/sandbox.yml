@@ -1,0 +1,18 @@
+name: sandbox
+on:
+  push: {branches: [main]}
+  pull_request:
+    paths: ['sim/sandbox/**', 'sim/capture/**', 'plugin/sandbox*', go.mod, sandbox.mk, .github/workflows/sandbox.yml]
+  workflow_dispatch:
+permissions:
+  contents: read
+jobs:
+  kind-and-localstack:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: {go-version-file: go.mod}
+      - uses: mamba-org/setup-micromamba@v2
+      - run: PATH="$(dirname "$MAMBA_EXE"):$PATH" make test-docker
