@@ -91,6 +91,11 @@ func sandboxFollowsChanges(t *testing.T) {
 	sandboxTool(t, "aws", "sts", "get-caller-identity")
 	assert.Equal(t, versions, sandboxField(t, written, version))
 
+	// A load beside the watch sets all back. No pass may see it half done, in the emulator's ids.
+	sandboxRun(t, "sandbox", "load", "--demo")
+	watch.await(t, "web +ready, 3 subnets|subnet-01a1 +orchard-private-a")
+	assert.NotContains(t, watch.text(), ids["subnet-01a1"])
+
 	watch.interrupt()
 	assert.Equal(t, 0, watch.wait())
 }

@@ -89,6 +89,12 @@ func TestMotoSandboxLoadsAnAccount(t *testing.T) {
 	t.Run("another region", func(t *testing.T) {
 		assert.Contains(t, run(t, "sandbox", "load", "--account", writeFile(t, "a.yaml", "Region: us-east-2\nVpcs: []")).stderr, "a sandbox has one region")
 	})
+	t.Run("an interrupted load", func(t *testing.T) {
+		sandboxTool(t, "aws", "ssm", "put-parameter", "--name", "/kubectl-nodeclass/loaded", "--value", "under way", "--overwrite")
+		assert.Contains(t, run(t, "plan", "--sandbox").stderr, "the emulator is being loaded")
+		sandboxRun(t, "sandbox", "load", "--account", file)
+		assertSameAccount(t, want, sandboxAccount(t))
+	})
 	t.Run("a restart", func(t *testing.T) {
 		resetMoto(t, moto)
 		assert.Contains(t, run(t, "plan", "--sandbox").stderr, "the emulator has lost what was loaded")

@@ -90,7 +90,7 @@ func (r *rehearsing) follow(ctx context.Context, box *sandbox.Sandbox, rehearsal
 		stamp := time.Now().Format(time.TimeOnly) + " "
 		if err != nil {
 			if err.Error() != trouble {
-				fmt.Fprintln(r.ErrOut, stamp+"Warning:", report.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")), "(trying again)")
+				fmt.Fprintln(r.ErrOut, stamp+"Warning:", report.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")), "(still watching)")
 			}
 			trouble = err.Error()
 			return nil

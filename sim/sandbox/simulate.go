@@ -163,11 +163,11 @@ func reconcile(ctx context.Context, cluster *kube.Cluster, rehearsal Rehearsal, 
 	if err != nil {
 		return nil, err
 	}
-	rep, err := sim.Plan(ctx, input)
+	rep, err := sim.SimulateStored(ctx, input)
 	if err != nil {
 		return nil, err
 	}
-	rep.Results, rep.Changes = append(rep.Results, rejected...), nil
+	rep.Results = append(rep.Results, rejected...)
 	if rehearsal.ApplyResources {
 		if err := cluster.Deliver(ctx, rep.Results, state, log); err != nil {
 			return nil, err

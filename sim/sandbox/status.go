@@ -49,10 +49,12 @@ func (s *Sandbox) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		status.Cluster.Problem = err.Error()
 	}
-	if listing, err := s.emulator().List(ctx, false); err != nil {
+	listing, err := s.emulator().List(ctx, false)
+	if err == nil {
+		err = overlay.Check(listing)
+	}
+	if err != nil {
 		status.Emulator.Problem = err.Error()
-	} else if !overlay.Empty() && !listing.Loaded() {
-		status.Emulator.Problem = emulator.ErrForgotten.Error()
 	}
 	return status, ctx.Err()
 }

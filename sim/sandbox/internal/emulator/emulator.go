@@ -20,8 +20,9 @@ const Dummy = "test"
 const (
 	// idTag tells, in the emulator, which of the user's resources one stands for.
 	idTag = "kubectl-nodeclass/id"
-	// loadedParameter shows that the emulator still holds what was loaded. LocalStack forgets all when it stops.
+	// loadedParameter names the load that the emulator holds, or says that one is under way. LocalStack forgets all when it stops.
 	loadedParameter = "/kubectl-nodeclass/loaded"
+	underWay        = "under way"
 )
 
 // item is a resource as the AWS CLI prints it.
@@ -102,12 +103,6 @@ func (l Listing) Held() map[string][]map[string]any {
 		})
 	}
 	return lists
-}
-
-// Loaded reports whether the emulator has been seeded since it last started.
-func (l Listing) Loaded() bool {
-	_, found := l.facts.Parameters.Get(loadedParameter)
-	return found
 }
 
 // isReserved reports whether a parameter is AWS's or ours. An emulator's stock of AWS's names images that no account has.

@@ -10,15 +10,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 )
-
-// ErrForgotten means that the emulator was reset or restarted since the load.
-var ErrForgotten = errors.New("the emulator has lost what was loaded, as it does when it restarts; run sandbox load again")
 
 // Overlay is the account as it was loaded. An emulator holds only some of its items, and gets their details wrong,
 // so it is asked only what has changed since.
 type Overlay struct {
+	// Load is a random name for the last load, which the emulator holds too.
+	Load string `json:"load"`
 	// Documents are account files. The first has all but EKS's facts.
 	Documents  []map[string]any `json:"documents"`
 	CapturedAt time.Time        `json:"capturedAt,omitzero"`
@@ -41,13 +42,26 @@ func (o *Overlay) UserIDs() map[string]string {
 	return ids
 }
 
+// Check refuses an emulator that does not hold the last load. All that it lacks would pass for deleted.
+func (o *Overlay) Check(listing Listing) error {
+	switch load, found := listing.facts.Parameters.Get(loadedParameter); {
+	case aws.ToString(load.Value) == underWay:
+		return errors.New("the emulator is being loaded; if that was interrupted, run sandbox load again")
+	case o.Empty() || found && aws.ToString(load.Value) == o.Load:
+		return nil
+	case found:
+		return errors.New("the emulator holds another load than this sandbox's last; run sandbox load again")
+	default:
+		return errors.New("the emulator has lost what was loaded, as it does when it restarts; run sandbox load again")
+	}
+}
+
 // View returns the account as it now is: what was loaded, with what has changed in the emulator. origin names it in messages.
 func (o *Overlay) View(ctx context.Context, origin string, listing Listing) (*account.Account, error) {
-	if o.Empty() {
+	if err := o.Check(listing); err != nil {
+		return nil, err
+	} else if o.Empty() {
 		return parse(ctx, origin, listing.documents)
-	}
-	if !listing.Loaded() {
-		return nil, ErrForgotten
 	}
 	main, current := maps.Clone(o.Documents[0]), o.translated(listing)
 	inUse := o.stockVPCsInUse(current)

@@ -3,6 +3,7 @@ package emulator
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,18 +63,20 @@ func (e Emulator) Seed(ctx context.Context, overlay *Overlay, facts *account.Acc
 	if err != nil {
 		return Seeded{}, err
 	}
+	intact := overlay.Check(listing) == nil
 	all, err := overlay.add(ctx, added, facts.CapturedAt())
 	if err != nil {
 		return Seeded{}, err
 	}
-	if !listing.Loaded() { // so earlier loads are gone too
+	if !intact { // so earlier loads must be made again too
 		overlay.Baselines, facts = nil, all
 	}
 	s := &seeder{
 		Emulator: e, Seeded: Seeded{Held: map[string]int{}}, facts: facts, all: all, present: listing.facts, ids: findIDs(overlay, listing), seeded: map[[2]string]bool{},
 		ec2: ec2.NewFromConfig(settings), iam: iam.NewFromConfig(settings), ssm: ssm.NewFromConfig(settings),
 	}
-	if listing, err = s.run(ctx); err != nil {
+	overlay.Load = rand.Text()
+	if listing, err = s.run(ctx, overlay.Load); err != nil {
 		return Seeded{}, err
 	}
 	overlay.IDs = s.ids
@@ -81,7 +84,10 @@ func (e Emulator) Seed(ctx context.Context, overlay *Overlay, facts *account.Acc
 	return s.Seeded, nil
 }
 
-func (s *seeder) run(ctx context.Context) (listing Listing, err error) {
+func (s *seeder) run(ctx context.Context, load string) (listing Listing, err error) {
+	if err := s.putParameter(ctx, loadedParameter, underWay, "String"); err != nil {
+		return listing, fmt.Errorf("marking the emulator as being loaded: %w", err)
+	}
 	s.seedVPCs(ctx)
 	// A new VPC comes with a group and a route table, which the account's own must take over.
 	if listing, err = s.List(ctx, false); cmp.Or(s.failure, err) != nil {
@@ -96,7 +102,7 @@ func (s *seeder) run(ctx context.Context) (listing Listing, err error) {
 	if s.failure != nil {
 		return listing, s.failure
 	}
-	if err := s.putParameter(ctx, loadedParameter, "true", "String"); err != nil {
+	if err := s.putParameter(ctx, loadedParameter, load, "String"); err != nil {
 		return listing, fmt.Errorf("marking the emulator as loaded: %w", err)
 	}
 	return s.List(ctx, false)

@@ -66,7 +66,7 @@ func (c *Cluster) restore(ctx context.Context, stored, live *unstructured.Unstru
 	if err != nil || essence(stored.Object["status"]) == nil && written.Object["status"] == nil {
 		return written, err
 	}
-	written.Object["status"] = stored.Object["status"]
+	written.Object["status"] = stored.DeepCopy().Object["status"]
 	renumber(written.Object["status"], stored.GetGeneration(), written.GetGeneration())
 	withStatus, err := c.note(at.UpdateStatus(ctx, written, updating))
 	if apierrors.IsNotFound(err) { // the kind has no status

@@ -143,6 +143,11 @@ func isRefusal(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err) || apierrors.IsForbidden(err)
 }
 
+// isOvertaken reports whether somebody changed, removed or made an object between our read and our write.
+func isOvertaken(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err)
+}
+
 // refusalOf keeps the server's words from quoting a Secret.
 func refusalOf(err error, kinds ...string) string {
 	if slices.Contains(kinds, "Secret") && isRefusal(err) {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -142,16 +143,27 @@ func (p *placing) store(ctx context.Context, placement *Placement) error {
 	if err := p.ensureNamespace(ctx, key.Namespace); err != nil {
 		return err
 	}
-	var live *unstructured.Unstructured
+	placement.Changed, err = p.writeOver(ctx, key, object)
+	return err
+}
+
+// writeOver tries again on the server's newest copy if somebody wrote first, as a running watch does.
+func (p *placing) writeOver(ctx context.Context, key Key, object *unstructured.Unstructured) (changed bool, err error) {
+	var live, written *unstructured.Unstructured
 	if stored := p.live[key]; stored != nil {
 		live = &stored.Unstructured
 	}
-	written, err := p.write(ctx, object, live)
-	if err == nil {
-		placement.Changed = live == nil || live.GetResourceVersion() != written.GetResourceVersion()
-		p.live[key] = &manifest.Object{Unstructured: *written}
+	err = retry.OnError(retry.DefaultRetry, isOvertaken, func() (err error) {
+		if written, err = p.write(ctx, object, live); isOvertaken(err) {
+			live, _ = p.at(key).Get(ctx, key.Name, metav1.GetOptions{}) // nil if it is gone; another fault shows in the next write
+		}
+		return err
+	})
+	if err != nil {
+		return false, err
 	}
-	return err
+	p.live[key] = &manifest.Object{Unstructured: *written}
+	return live == nil || live.GetResourceVersion() != written.GetResourceVersion(), nil
 }
 
 // linkOwners places the owners first, and takes their new uids. kind's garbage collector deletes what names an old one.

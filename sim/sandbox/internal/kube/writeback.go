@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -57,7 +56,7 @@ func (c *Cluster) WriteBack(ctx context.Context, results []report.Result, state 
 			log.Writes = append(log.Writes, Write{key, what})
 		}
 		switch {
-		case apierrors.IsConflict(err), apierrors.IsNotFound(err), apierrors.IsAlreadyExists(err):
+		case isOvertaken(err):
 			overtaken = ErrOvertaken
 		case isRefusal(err):
 			log.Warnings = append(log.Warnings, fmt.Sprintf("the API server refuses what is predicted for %s: %v", key, err))
