@@ -7,6 +7,6 @@ import (
 
 // addClusterCommands adds what one would otherwise do with kubectl itself.
 func addClusterCommands(root *cobra.Command, streams genericiooptions.IOStreams) {
-	root.AddCommand(newGetCommand(streams), newDescribeCommand(streams), newEditCommand(streams))
+	root.AddCommand(newGetCommand(streams), newDescribeCommand(streams), newEditCommand(streams), newUICommand(streams))
 	addCompletionCommand(root)
 }

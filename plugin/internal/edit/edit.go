@@ -77,12 +77,17 @@ func (p *Plan) simulate(ctx context.Context, input sim.Input) (err error) {
 		return err
 	}
 	p.NodesUnread = cluster.NoteUnreadNodes(input, p.Report) || p.NodesUnread
+	p.refuse()
+	return nil
+}
+
+// refuse makes a problem of each rejection in the report.
+func (p *Plan) refuse() {
 	for _, result := range p.Report.Results {
 		for _, rejection := range result.Rejections {
 			p.Problems = append(p.Problems, fmt.Sprintf("%s: %s: %s", rejection.Source, rejection.Field, rejection.Message))
 		}
 	}
-	return nil
 }
 
 // parse returns either the objects of a text, or the plan that says why it has none.

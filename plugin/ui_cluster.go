@@ -1,0 +1,197 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
+)
+
+const (
+	// uiPace bounds how often a busy cluster has the tables made anew.
+	uiPace = 200 * time.Millisecond
+	// uiTick is how often ages move on, and Secrets and ConfigMaps are read again.
+	uiTick = 30 * time.Second
+)
+
+// clusterWatch gathers the facts in three waves, so that the first table waits for nothing but its own objects:
+// the kinds that have a tab; then what they relate to, and AWS; then the Secrets and ConfigMaps that those name.
+type clusterWatch struct {
+	*uiSource
+	client *cluster.Client
+	scope  sim.Scope
+	// news carries changes from the waves' goroutines to the one that owns the fields below.
+	news chan func()
+
+	base                  sim.Input
+	tabs, related, named  cluster.State
+	hasRelated, hasNamed  bool
+	hasBase, readingNamed bool
+	asked                 []sim.Query
+	baseErr               error
+}
+
+func (s *uiSource) watchCluster(ctx context.Context, namespace string, stale bool, send func(tui.Facts)) {
+	client, err := s.from.Cluster()
+	if err != nil {
+		send(tui.Facts{Trouble: err.Error()})
+		return
+	}
+	w := &clusterWatch{uiSource: s, client: client, scope: sim.Scope{Namespace: namespace}, news: make(chan func()), base: s.first}
+	w.hasBase = !stale && !s.from.ReadsAWS()
+	tabs, related := w.queries()
+	go w.mirror(ctx, tabs, func(state cluster.State) {
+		if w.tabs = state; related != nil && !state.Pending() {
+			go w.mirror(ctx, related, func(state cluster.State) { w.related, w.hasRelated = state, !state.Pending() })
+			w.readBase(ctx)
+			related = nil
+		}
+	})
+	ticker := time.NewTicker(uiTick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			w.asked = nil
+		case apply := <-w.news:
+			apply()
+		}
+		w.readNamed(ctx)
+		send(w.facts())
+	}
+}
+
+func (w *clusterWatch) queries() (tabs, related []sim.Query) {
+	for _, query := range w.scope.Queries() {
+		if slices.Contains(sim.Kinds(), query.Kind) {
+			tabs, related = append(tabs, query), append(related, sim.EventsQuery(query.Kind, query.Namespace, ""))
+		} else {
+			related = append(related, query)
+		}
+	}
+	return tabs, related
+}
+
+func (w *clusterWatch) tell(ctx context.Context, change func()) {
+	select {
+	case <-ctx.Done():
+	case w.news <- change:
+	}
+}
+
+func (w *clusterWatch) mirror(ctx context.Context, queries []sim.Query, take func(cluster.State)) {
+	for mirror := w.client.Watch(ctx, queries); ; {
+		state, _, err := mirror.Next(ctx)
+		if err != nil {
+			return
+		}
+		if w.tell(ctx, func() { take(state) }); !state.Pending() {
+			time.Sleep(uiPace)
+		}
+	}
+}
+
+// readBase reads the account, from AWS or again from its files.
+func (w *clusterWatch) readBase(ctx context.Context) {
+	if w.hasBase {
+		return
+	}
+	go func() {
+		read := w.from.Files
+		if w.from.ReadsAWS() {
+			read = func(ctx context.Context) (sim.Input, error) { return w.from.Load(ctx, sources.State) }
+		}
+		input, err := read(ctx)
+		w.tell(ctx, func() {
+			if w.hasBase, w.baseErr = true, err; err == nil {
+				w.base = input
+			}
+		})
+	}()
+}
+
+// readNamed reads instead of watching, since a watch for each of a fleet's Secrets would be too many.
+func (w *clusterWatch) readNamed(ctx context.Context) {
+	if !w.hasRelated || w.readingNamed {
+		return
+	}
+	queries := w.scope.FollowUps(slices.Concat(w.tabs.Objects, w.related.Objects))
+	if sameQueries(queries, w.asked) {
+		w.hasNamed = true
+		return
+	}
+	w.asked, w.readingNamed = queries, true
+	go func() {
+		state, err := w.client.Read(ctx, queries)
+		w.tell(ctx, func() {
+			if w.readingNamed, w.hasNamed = false, true; err == nil {
+				w.named = state
+			}
+		})
+	}()
+}
+
+func sameQueries(a, b []sim.Query) bool {
+	inA := make(map[sim.Query]bool, len(a))
+	for _, query := range a {
+		inA[query] = true
+	}
+	return len(a) == len(b) && !slices.ContainsFunc(b, func(query sim.Query) bool { return !inA[query] })
+}
+
+func (w *clusterWatch) facts() tui.Facts {
+	state := cluster.State{
+		Objects: slices.Concat(w.tabs.Objects, w.related.Objects, w.named.Objects),
+		Answers: slices.Concat(w.tabs.Answers, w.related.Answers, w.named.Answers),
+	}
+	facts := tui.Facts{Input: w.base, Gaps: map[schema.GroupKind]tui.Gap{}, Warnings: append(state.Warnings(), w.warnings.all()...)}
+	if facts.Input.State, facts.Input.Listed = state.Objects, state.Listed(); w.readingNamed {
+		// A name that is yet to be read must not pass for one that does not exist.
+		for _, query := range w.asked {
+			facts.Input.Listed[query.Kind.GroupKind] = facts.Input.Listed[query.Kind.GroupKind] && len(w.asked) <= len(w.named.Answers)
+		}
+	}
+	slices.Sort(facts.Warnings)
+	facts.Warnings = slices.Compact(facts.Warnings)
+	if !w.hasNamed {
+		facts.Awaited = "the related objects"
+	} else if !w.hasBase {
+		facts.Awaited = "AWS"
+	}
+	if w.baseErr != nil {
+		facts.Trouble = "No fresh AWS facts (r tries again): " + w.baseErr.Error()
+	}
+	for _, answer := range w.tabs.Answers {
+		if answer.Err == nil {
+			continue
+		}
+		gap := gapOf(answer.Err)
+		if facts.Gaps[answer.Query.Kind.GroupKind] = gap; gap.Cause == tui.Unreachable {
+			facts.Trouble = "No connection, trying again: " + gap.Message
+		}
+	}
+	return facts
+}
+
+func gapOf(err error) tui.Gap {
+	gap := tui.Gap{Cause: tui.Unreachable, Message: err.Error()}
+	switch {
+	case errors.Is(err, cluster.ErrPending):
+		gap.Cause = tui.Loading
+	case apierrors.IsForbidden(err):
+		gap.Cause = tui.Forbidden
+	case cluster.IsNotServed(err), apierrors.IsNotFound(err):
+		gap.Cause = tui.NotInstalled
+	}
+	return gap
+}

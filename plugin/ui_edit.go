@@ -1,0 +1,125 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
+)
+
+// editing is what an edit of a stored object and one of a manifest have in common.
+type editing interface {
+	Name() string
+	Text() []byte
+	PreviewOn(ctx context.Context, input sim.Input, text []byte) (*edit.Plan, error)
+	Save(ctx context.Context, plan *edit.Plan) error
+}
+
+// uiSession is the UI's way into the sessions that the edit command uses.
+type uiSession struct {
+	editing
+	destination string
+}
+
+// Edit implements tui.Source.
+func (s *uiSource) Edit(ctx context.Context, input sim.Input, object *manifest.Object) (tui.Session, error) {
+	if object.GetKind() == "Secret" {
+		return nil, errors.New("a Secret's values are never shown, so it cannot be edited here")
+	} else if slices.Contains(input.Manifests, object) {
+		return s.editManifest(ctx, input, object)
+	}
+	session, err := s.from.EditObject(input, object)
+	if err != nil || !s.from.UsesCluster(sources.State) {
+		return uiSession{editing: session}, err
+	}
+	client, err := s.from.Cluster()
+	if err != nil {
+		return nil, err
+	}
+	return uiSession{session, client.Name()}, nil
+}
+
+// editManifest edits the object's file. Where there is none, or it holds a Secret too, the object alone is a what-if.
+func (s *uiSource) editManifest(ctx context.Context, input sim.Input, object *manifest.Object) (tui.Session, error) {
+	path := object.Source()[:max(strings.LastIndex(object.Source(), ":"), 0)]
+	holdsSecret := slices.ContainsFunc(input.Manifests, func(other *manifest.Object) bool {
+		return other.GetKind() == "Secret" && strings.HasPrefix(other.Source(), path+":")
+	})
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !s.from.GivesManifests() || holdsSecret {
+		whatIf, err := edit.WhatIf(object)
+		return uiSession{editing: whatIf}, err
+	}
+	file, err := s.from.EditFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return uiSession{file.Overlay(), path}, nil
+}
+
+// Destination implements tui.Session.
+func (s uiSession) Destination() string { return s.destination }
+
+// Preview implements tui.Session.
+func (s uiSession) Preview(ctx context.Context, input sim.Input, text []byte) (tui.Plan, error) {
+	plan, err := s.PreviewOn(ctx, input, text)
+	if err != nil {
+		return tui.Plan{}, err
+	}
+	return uiPlan(plan), nil
+}
+
+// Plan implements tui.Session.
+func (s uiSession) Plan(ctx context.Context, input sim.Input, text []byte) (_ tui.Plan, err error) {
+	var plan *edit.Plan
+	if object, stored := s.editing.(*edit.Object); stored {
+		plan, err = object.Plan(ctx, text)
+	} else {
+		plan, err = s.PreviewOn(ctx, input, text)
+	}
+	if err != nil {
+		return tui.Plan{}, err
+	}
+	shown := uiPlan(plan)
+	shown.Save = func(ctx context.Context) error {
+		err := s.Save(ctx, plan)
+		if errors.Is(err, edit.ErrConflict) {
+			return tui.ErrConflict
+		}
+		return err
+	}
+	return shown, nil
+}
+
+func uiPlan(plan *edit.Plan) tui.Plan {
+	shown := tui.Plan{Report: plan.Report, Unchanged: plan.Unchanged, Problems: plan.Problems, Warnings: plan.Notes}
+	if len(plan.Overlaps) > 0 {
+		shown.Warnings = append(shown.Warnings, "they changed "+strings.Join(plan.Overlaps, ", ")+" too; saving puts your value over theirs")
+	}
+	return shown
+}
+
+// Editor implements tui.Session. If the UI ends while the editor is open, the draft stays.
+func (s uiSession) Editor(ctx context.Context, text []byte) (*exec.Cmd, func() ([]byte, error), error) {
+	draft, err := edit.NewDraft()
+	if err == nil {
+		err = draft.Write(s.Name(), text, nil)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return draft.Editor(ctx), func() ([]byte, error) {
+		text, err := draft.Read()
+		if err == nil && ctx.Err() == nil {
+			draft.Discard()
+		}
+		return text, err
+	}, nil
+}

@@ -1,0 +1,91 @@
+package plugin
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
+)
+
+// uiSource gives the UI whatever the flags name.
+type uiSource struct {
+	from     *sources.Flags
+	warnings warningLog
+	// first is what was read before the UI started.
+	first sim.Input
+	// watched means that first has been used, so that a watch has to read again.
+	watched atomic.Bool
+}
+
+// start reads what is wrong to find out only behind the UI, such as a path or a context that does not exist.
+// Of a cluster it reads nothing.
+func (s *uiSource) start(ctx context.Context) (_ sim.Input, err error) {
+	if !s.from.Watchable() {
+		s.first, err = s.load(ctx)
+	} else if _, err = s.from.Cluster(); err == nil {
+		s.first, err = s.from.Files(ctx)
+	}
+	return s.first, err
+}
+
+func (s *uiSource) load(ctx context.Context) (sim.Input, error) {
+	return s.from.LoadFor(ctx, sources.Objects, sim.Scope{Plan: true})
+}
+
+// Watch implements tui.Source.
+func (s *uiSource) Watch(ctx context.Context, namespace string, send func(tui.Facts)) {
+	if again := s.watched.Swap(true); s.from.Watchable() {
+		s.watchCluster(ctx, namespace, again, send)
+	} else {
+		s.watchFiles(ctx, again, send)
+	}
+}
+
+// Namespaces implements tui.Source. One who may not list them can still type one.
+func (s *uiSource) Namespaces(ctx context.Context) (names []string) {
+	if !s.from.Watchable() {
+		return nil
+	}
+	client, err := s.from.Cluster()
+	if err != nil {
+		return nil
+	}
+	var query sim.Query
+	query.Kind.Kind, query.Kind.Plural = "Namespace", "namespaces"
+	found, _ := client.List(ctx, query)
+	for _, namespace := range found {
+		names = append(names, namespace.GetName())
+	}
+	return names
+}
+
+// Changes implements tui.Source.
+func (*uiSource) Changes(plan *report.Report, width int) string {
+	return printer.Changes(plan, width)
+}
+
+// warningLog collects what other commands say on standard error.
+type warningLog struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (l *warningLog) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lines = append(l.lines, strings.TrimSpace(strings.TrimPrefix(string(line), "Warning:")))
+	return len(line), nil
+}
+
+func (l *warningLog) all() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.lines)
+}

@@ -1,0 +1,124 @@
+package detail
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
+)
+
+const rootCondition = "Ready"
+
+// conditions draws the tree, with each failure's causes beneath it. It returns the findings that explain none.
+func (p *Page) conditions(conditions []report.Condition, findings []report.Finding) []report.Finding {
+	if len(conditions) == 0 {
+		return findings
+	}
+	p.section("Conditions")
+	conditions = slices.Clone(conditions)
+	slices.SortStableFunc(conditions, func(a, b report.Condition) int { return urgency(a) - urgency(b) })
+	for i, condition := range conditions {
+		own, below := "", "  "
+		switch {
+		case conditions[0].Type != rootCondition || len(conditions) == 1:
+		case i == 0:
+			below = "│ "
+		case i == len(conditions)-1:
+			own, below = "└─ ", "     "
+		default:
+			own, below = "├─ ", "│    "
+		}
+		margin := draw.Line{draw.Faint.Of("  " + below)}
+		p.condition(draw.Faint.Of("  "+own), margin, condition, i == 0 && len(conditions) > 1)
+		findings = slices.DeleteFunc(slices.Clone(findings), func(finding report.Finding) bool {
+			explains := !condition.Good && finding.Condition == condition.Type
+			if explains {
+				p.finding(margin, draw.Accent.Of("why"), finding)
+			}
+			return explains
+		})
+	}
+	return findings
+}
+
+func urgency(condition report.Condition) int {
+	switch {
+	case condition.Type == rootCondition:
+		return 0
+	case condition.Good:
+		return 3
+	case condition.Status == "Unknown":
+		return 2
+	default:
+		return 1
+	}
+}
+
+func (p *Page) condition(branch draw.Span, margin draw.Line, c report.Condition, first bool) {
+	line := draw.Line{branch, draw.Green.Of("✓ "), draw.Plain.Of(c.Type)}
+	switch {
+	case c.Good:
+	case c.Status == "Unknown":
+		line[1] = draw.Yellow.Of("? ")
+	case c.Status == "True":
+		line[1] = draw.Yellow.Of("! ")
+	default:
+		line[1] = draw.Red.Of("✗ ")
+	}
+	if !c.Good || c.Status != "True" {
+		line = append(line, draw.Plain.Of("="+c.Status))
+	}
+	if !c.Good {
+		line = append(line, draw.Faint.Of("  "+c.Reason))
+	}
+	if c.Age != "" && c.Age != "0s" && (first || !c.Good) {
+		line = append(line, draw.Faint.Of("  for "+c.Age))
+	}
+	if c.Stale > 0 {
+		line = append(line, draw.Yellow.Fmt("  stale: of generation %d", c.Stale))
+	}
+	p.Add(line...)
+	// The message of a root only lists the conditions below it.
+	if summary := first && c.Type == rootCondition && strings.Contains(c.Message, "="); !c.Good && c.Message != "" && !summary && c.Reason != "AwaitingReconciliation" {
+		p.Lines = append(p.Lines, draw.Wrap(margin, margin, draw.Plain.Of(c.Message), p.Width)...)
+	}
+}
+
+// Findings lists findings, each with its place and its fix.
+func (p *Page) Findings(findings []report.Finding) {
+	labels := map[report.Severity]draw.Span{report.Error: draw.Red.Of("✗ error"), report.Warning: draw.Yellow.Of("! warning"), report.Note: draw.Cyan.Of("· note")}
+	for _, finding := range findings {
+		p.finding(draw.Line{draw.Space(2)}, labels[finding.Severity], finding)
+	}
+}
+
+func (p *Page) finding(margin draw.Line, label draw.Span, finding report.Finding) {
+	margin = slices.Clip(margin)
+	place := draw.Faint.Of(strings.TrimSpace(finding.Field + " [" + finding.Rule + "]"))
+	inner := slices.Clip(append(margin, draw.Space(2)))
+	p.Lines = append(p.Lines, draw.Wrap(append(margin, label, draw.Space(1)), inner, place, p.Width)...)
+	p.Lines = append(p.Lines, draw.Wrap(inner, inner, draw.Plain.Of(finding.Message), p.Width)...)
+	if finding.Fix != "" {
+		p.Lines = append(p.Lines, draw.Wrap(append(inner, draw.Green.Of("fix ")), append(inner, draw.Space(4)), draw.Plain.Of(finding.Fix), p.Width)...)
+	}
+}
+
+// Rejections lists what the API server or a webhook would refuse.
+func (p *Page) Rejections(rejections []report.Rejection) {
+	for _, rejection := range rejections {
+		p.Say(draw.Faint.Of(rejection.Field), draw.Red.Of("  ✗ refused "))
+		p.Say(draw.Plain.Of(rejection.Message), draw.Space(4))
+	}
+}
+
+// Unchecked lists what more facts could settle.
+func (p *Page) Unchecked(entries []report.Unchecked) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry report.Unchecked) bool { return entry.Always })
+	if len(entries) > 0 {
+		p.section("Not checked")
+	}
+	for _, entry := range entries {
+		p.Say(draw.Plain.Of(entry.What+": "+entry.Why), draw.Yellow.Of("  ? "))
+	}
+}

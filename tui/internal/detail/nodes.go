@@ -1,0 +1,159 @@
+package detail
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/world"
+)
+
+// node is a NodeClaim or a Machine.
+type node struct {
+	ref    world.Ref
+	health report.Verdict
+	about  string
+	// drift is the reason why it is due to be replaced, or "".
+	drift   string
+	leaving bool
+}
+
+// nodesOf returns the nodes that an object shapes, with the drifted ones first.
+func nodesOf(s Subject) (nodes []node) {
+	seen := map[world.Ref]bool{world.RefOf(s.Object): true}
+	var walk func(relations []report.Relation)
+	walk = func(relations []report.Relation) {
+		for _, relation := range relations {
+			ref := refOf(relation)
+			isSelf := func(child report.Relation) bool { return child.Self }
+			switch fresh := relation.Found && !seen[ref]; {
+			case fresh && (ref.Kind == "NodeClaim" || ref.Kind == "Machine"):
+				seen[ref], nodes = true, append(nodes, nodeOf(s.World.Get(ref), relation))
+			case fresh && strings.HasSuffix(s.Kind, "Template") && slices.ContainsFunc(relation.Children, isSelf):
+				// A template's machines hang below the object that uses it.
+				seen[ref] = true
+				walk(below(s.World.Inventory.Describe(s.World.Get(ref)).Related))
+			}
+			walk(relation.Children)
+		}
+	}
+	walk(s.Related)
+	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(cmp.Compare(b.drift, a.drift), cmp.Compare(a.ref.Name, b.ref.Name)) })
+	return nodes
+}
+
+// below returns the children of the object that some trees are about.
+func below(relations []report.Relation) []report.Relation {
+	for _, relation := range relations {
+		if relation.Self {
+			return relation.Children
+		} else if found := below(relation.Children); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func refOf(relation report.Relation) world.Ref {
+	return world.Ref{GroupKind: schema.GroupKind{Group: relation.Group, Kind: relation.Kind}, Namespace: relation.Namespace, Name: relation.Name}
+}
+
+func nodeOf(object *manifest.Object, relation report.Relation) node {
+	found := node{ref: refOf(relation), health: relation.Health, leaving: object.GetDeletionTimestamp() != nil}
+	found.about, _, _ = strings.Cut(relation.Summary, ", drifted")
+	for _, condition := range items(object.Object, "status", "conditions") {
+		if state := text(condition, "type") + "=" + text(condition, "status"); state == "Drifted=True" || state == "UpToDate=False" {
+			found.drift = cmp.Or(text(condition, "reason"), state)
+		}
+	}
+	return found
+}
+
+// progress shows how far the replacement of drifted nodes has come.
+func (p *Page) progress(s Subject, nodes []node) {
+	if len(nodes) == 0 {
+		return
+	}
+	drifted, leaving := 0, 0
+	for _, found := range nodes {
+		if found.drift != "" {
+			drifted++
+		}
+		if found.leaving {
+			leaving++
+		}
+	}
+	p.section("Nodes")
+	line := append(draw.Bar(draw.Green, len(nodes)-drifted, len(nodes), barWidth), draw.Plain.Fmt(" %d of %d not drifted", len(nodes)-drifted, len(nodes)))
+	if drifted > 0 {
+		line = append(line, draw.Yellow.Fmt(", %d drifted", drifted))
+	}
+	if leaving > 0 {
+		line = append(line, draw.Plain.Fmt(", %d leaving", leaving))
+	}
+	p.Add(append(draw.Line{draw.Space(2)}, line...)...)
+	if s.Change != nil && len(s.Change.Replaced)+len(s.Change.Undecided) > 0 {
+		p.Add(append(draw.Line{draw.Plain.Of("  applying it ")}, Replaces(*s.Change)...)...)
+	}
+}
+
+// Nodes lists an object's NodeClaims or Machines.
+func (p *Page) Nodes(s Subject) {
+	nodes := nodesOf(s)
+	if len(nodes) == 0 {
+		p.Say(draw.Faint.Of(s.absent("No NodeClaim or Machine of this object was read.")))
+		return
+	}
+	p.progress(s, nodes)
+	p.Blank()
+	fates := map[string]draw.Span{}
+	if s.Change != nil {
+		for _, undecided := range s.Change.Undecided {
+			fates[undecided.Name] = draw.Yellow.Of("undecided")
+		}
+		for _, replaced := range s.Change.Replaced {
+			fates[replaced.Name] = draw.Red.Of("gets replaced: " + replaced.Reason)
+		}
+	}
+	var rows [][]draw.Span
+	for _, found := range nodes {
+		look, fate := LookOf(found.health, ""), fates[found.ref.Name]
+		if found.leaving {
+			fate = draw.Yellow.Of(strings.TrimSuffix("leaving: "+found.drift, ": "))
+		} else if found.drift != "" {
+			fate = draw.Yellow.Of("drifted: " + found.drift)
+		}
+		rows = append(rows, []draw.Span{look.Style.Of(look.Mark), draw.Plain.Of(found.ref.Name), draw.Faint.Of(found.about), fate})
+	}
+	for i, line := range draw.Columns(2, rows) {
+		p.Add(line...)
+		p.link(nodes[i].ref)
+	}
+}
+
+// Replaces says in a few words what a change does to nodes. It never says "none" of nodes that were not counted.
+func Replaces(change report.Change) draw.Line {
+	var line draw.Line
+	switch replaced := len(change.Replaced); {
+	case replaced > 0:
+		line = draw.Line{draw.Red.Fmt("replaces %d of %s", replaced, Count(max(change.Nodes, replaced), "node"))}
+	case len(change.Undecided) > 0:
+		return draw.Line{draw.Yellow.Fmt("may replace %s: facts are missing", Count(len(change.Undecided), "node"))}
+	case slices.ContainsFunc(change.Fields, func(field report.Field) bool { return field.Replaces }) && change.Nodes == 0:
+		return draw.Line{draw.Yellow.Of("replaces nodes; none were read to count")}
+	case change.Nodes > 0 && !change.Rejected:
+		return draw.Line{draw.Green.Fmt("replaces 0 of %s", Count(change.Nodes, "node"))}
+	}
+	if already := len(slices.DeleteFunc(slices.Clone(change.Replaced), func(r report.Replacement) bool { return !r.Already })); already > 0 {
+		line = append(line, draw.Faint.Fmt(", %d drifted already", already))
+	}
+	if len(change.Undecided) > 0 {
+		line = append(line, draw.Yellow.Fmt(", %d undecided", len(change.Undecided)))
+	}
+	return line
+}

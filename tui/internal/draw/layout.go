@@ -1,0 +1,118 @@
+package draw
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const leastRoom = 8
+
+// Wrap breaks a text at spaces. Its first line follows first, and the others follow hang.
+func Wrap(first, hang Line, body Span, width int) (lines []Line) {
+	room := max(width-max(first.Width(), hang.Width()), leastRoom)
+	for text := range strings.SplitSeq(ansi.Wrap(strings.ReplaceAll(body.text, "-", "\uE000"), room, ""), "\n") {
+		// Ids are full of hyphens, at which ansi.Wrap would break them.
+		lines, first = append(lines, append(slices.Clip(first), Span{body.style, strings.ReplaceAll(text, "\uE000", "-")})), hang
+	}
+	return lines
+}
+
+// Paragraph wraps a text, and lines it up behind its label.
+func Paragraph(label Line, body Span, width int) []Line {
+	return Wrap(label, Line{Space(label.Width())}, body, width)
+}
+
+// Fold breaks a line wherever the width ends, so that all of it can be read.
+func Fold(line Line, width int) (lines []Line) {
+	for width = max(width, leastRoom); line != nil; {
+		head, rest := line.Split(width)
+		if lines, line = append(lines, head), rest; rest != nil {
+			line = append(Line{Faint.Of("  ↪ ")}, rest...)
+		}
+	}
+	if lines == nil {
+		return []Line{nil}
+	}
+	return lines
+}
+
+// Columns lines up rows of cells. A column with nothing in it takes no room.
+func Columns(indent int, rows [][]Span) (lines []Line) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], cell.Width())
+		}
+	}
+	for _, row := range rows {
+		line, owed := Line{}, indent
+		for i, cell := range row {
+			if cell.text != "" {
+				line, owed = append(line, Space(owed), cell), 0
+			}
+			if widths[i] > 0 {
+				owed += widths[i] - cell.Width() + 2
+			}
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// Block cuts or pads lines to a height.
+func Block(lines []Line, height int) []Line {
+	block := make([]Line, max(height, 0))
+	copy(block, lines)
+	return block
+}
+
+// Beside joins two blocks with a rule between them. The rule and its margins take three cells.
+func Beside(left []Line, leftWidth int, right []Line, height int) []Line {
+	left, right = Block(left, height), Block(right, height)
+	for i := range left {
+		left[i] = slices.Concat(left[i].Fit(leftWidth), Line{Faint.Of(" │ ")}, right[i])
+	}
+	return left
+}
+
+// Spread puts two texts at the ends of a line. The left one gives way.
+func Spread(left, right Line, width int) Line {
+	return append(left.Fit(width-right.Width()), right...)
+}
+
+// Rule is a horizontal line with a title at its start, and a remark at its end.
+func Rule(title, remark Line, width int) Line {
+	line := Line{Faint.Of("─")}
+	if len(title) > 0 {
+		line = slices.Concat(line, Line{Space(1)}, title, Line{Space(1)})
+	}
+	if len(remark) > 0 {
+		remark = slices.Concat(Line{Space(1)}, remark, Line{Faint.Of(" ─")})
+	}
+	return Spread(append(line, Faint.Of(strings.Repeat("─", max(width-line.Width()-remark.Width(), 0)))), remark, width)
+}
+
+// Bar shows a part of a whole. Any part at all fills a cell, and only the whole fills them all.
+func Bar(style Style, part, whole, width int) Line {
+	filled := 0
+	if part >= whole && whole > 0 {
+		filled = width
+	} else if part > 0 && whole > 0 {
+		filled = max(part*width/whole, 1)
+	}
+	return Line{style.Of(strings.Repeat("█", filled)), Faint.Of(strings.Repeat("░", width-filled))}
+}
+
+// Flow puts items side by side, on as many lines as they need.
+func Flow(items []Line, width int) (lines []Line) {
+	for _, item := range items {
+		if last := len(lines) - 1; last >= 0 && lines[last].Width()+item.Width() <= width {
+			lines[last] = append(lines[last], item...)
+		} else {
+			lines = append(lines, slices.Clip(item))
+		}
+	}
+	return lines
+}

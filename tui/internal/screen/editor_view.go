@@ -1,0 +1,117 @@
+package screen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/detail"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
+)
+
+func (e *editor) view(width, height int) []draw.Line {
+	if width >= sideBySide {
+		left := width * 9 / 20
+		e.paneLeft, e.paneTop = left, 0
+		return draw.Beside(e.text(left, height), left, e.preview(width-left-3, height), height)
+	}
+	rows := height * 11 / 20
+	e.paneLeft, e.paneTop = 0, rows
+	return append(draw.Block(e.text(width, rows), rows), e.preview(width, height-rows)...)
+}
+
+func (e *editor) text(width, height int) []draw.Line {
+	title := draw.Line{draw.Bold.Of(e.session.Name())}
+	if e.modified() {
+		title = append(title, draw.Yellow.Of("  modified"))
+	}
+	line, character := e.buffer.Position()
+	return append([]draw.Line{draw.Rule(title, draw.Line{draw.Faint.Fmt("%d:%d", line, character)}, width)}, e.buffer.View(width, height-1, e.marks())...)
+}
+
+func (e *editor) preview(width, height int) []draw.Line {
+	title := draw.Line{draw.Bold.Of("Preview")}
+	if e.session.Destination() == "" {
+		title = draw.Line{draw.Bold.Of("What if")}
+	}
+	if e.latest.text != e.buffer.Text() {
+		title = append(title, draw.Faint.Of("  simulating…"))
+	} else if awaited := e.latest.world.Awaited; awaited != "" {
+		title = append(title, draw.Yellow.Of("  waiting for "+awaited))
+	}
+	lines := e.pane.view(width, height-1, e.write)
+	return append([]draw.Line{draw.Rule(title, e.pane.position(), width)}, lines...)
+}
+
+func (e *editor) write(page *detail.Page) {
+	switch {
+	case e.latest.err != nil:
+		page.Say(draw.Plain.Of(e.latest.err.Error()), draw.Red.Of("✗ "))
+	case e.latest.Unchanged:
+		page.Say(draw.Faint.Of("No change yet. What an edit would do shows here as you type."))
+		if e.before != nil {
+			page.Blank()
+			page.Verdict(e.before)
+			page.Rejections(e.before.Rejections)
+			page.Findings(e.before.Findings)
+		}
+	default:
+		writePlan(page, e.outside, e.latest.Plan)
+	}
+}
+
+// marks flags the lines that replace nodes or have findings, of which the worst shows.
+func (e *editor) marks() map[int]draw.Span {
+	marks := map[int]draw.Span{}
+	if strings.Count(e.latest.text, "\n") != strings.Count(e.buffer.Text(), "\n") {
+		return nil // the lines have moved since
+	}
+	if plan := e.latest.Report; plan != nil {
+		for _, change := range plan.Changes {
+			for _, field := range change.Fields {
+				marks[e.lineOf(field.Source)] = draw.Yellow.Of("~")
+			}
+		}
+		for _, result := range plan.Results {
+			for _, finding := range slices.Backward(result.Findings) {
+				if finding.Severity != report.Note {
+					look := detail.LookOf(report.Ready, finding.Severity)
+					marks[e.lineOf(finding.Source)] = look.Style.Of(look.Mark)
+				}
+			}
+		}
+	}
+	for _, problem := range e.latest.Problems {
+		marks[e.lineOf(problem)] = draw.Red.Of("✗")
+	}
+	return marks
+}
+
+// lineOf returns the line that a text such as "FILE:12: …" starts with, or 0 if that is not in the edited text.
+func (e *editor) lineOf(place string) int {
+	rest, here := strings.CutPrefix(place, e.session.Name()+":")
+	if !here {
+		return 0
+	}
+	number, _, _ := strings.Cut(rest, ":")
+	line, _ := strconv.Atoi(number)
+	return line
+}
+
+func (e *editor) footer(width int) draw.Line {
+	switch {
+	case e.path.active():
+		return e.path.view(width)
+	case e.leaving:
+		question := draw.Line{draw.Yellow.Of(" Your changes are not saved. ")}
+		return append(question, hints(width-question.Width(), bind("D", "discard", ""), keyCopy, worded(keyBack, "keep editing"))...)
+	}
+	bindings := []key.Binding{keySave, keyBack, keyPreview, keyExternal, worded(keyUndo, "undo"), keyCopy, keyEditHelp}
+	if e.ReadOnly || e.session.Destination() == "" {
+		bindings = append([]key.Binding{keyCopy}, slices.Delete(bindings, 5, 6)[1:]...)
+	}
+	return hints(width, bindings...)
+}

@@ -1,0 +1,146 @@
+package screen
+
+import (
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/detail"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/world"
+)
+
+const (
+	overviewPage = iota
+	relatedPage
+	nodesPage
+	eventsPage
+	yamlPage
+	renderedPage
+	planPage
+)
+
+var pageNames = [...]string{"Overview", "Related", "Nodes", "Events", "YAML", "User data", "Plan"}
+
+// inspector gives one object the whole screen.
+type inspector struct {
+	outside
+	subject subject
+	page    int
+	panes   [len(pageNames)]pane
+	search  prompt
+}
+
+func newInspector(out outside, ref world.Ref, page int) *inspector {
+	return &inspector{outside: out, subject: subject{ref: ref, render: true}, page: page, search: prompt{label: "search: "}}
+}
+
+// pages counts those that show: only a preview has a plan.
+func (i *inspector) pages() int {
+	if i.subject.World.Preview {
+		return len(pageNames)
+	}
+	return planPage
+}
+
+func (i *inspector) update(msg tea.Msg) step {
+	pane := &i.panes[i.page]
+	if next, ok := i.subject.takes(i.ctx, msg); ok {
+		return i.rewrite(next)
+	} else if i.search.takes(msg) {
+		pane.lookFor(i.search.text)
+		return step{}
+	}
+	switch msg := msg.(type) {
+	case changed:
+		return i.rewrite(i.subject.show(i.ctx, msg.world, i.subject.ref))
+	case tea.MouseWheelMsg:
+		pane.move(distance(msg, 0, 0))
+	case tea.KeyPressMsg:
+		return i.press(msg, pane)
+	}
+	return step{}
+}
+
+func (i *inspector) rewrite(next tea.Cmd) step {
+	for page := range i.panes {
+		i.panes[page].fresh = false
+	}
+	return do(next)
+}
+
+func (i *inspector) press(press tea.KeyPressMsg, pane *pane) step {
+	switch {
+	case key.Matches(press, keyBack) && pane.search != nil:
+		pane.lookFor("")
+	case key.Matches(press, keyBack):
+		i.subject.explaining.stop()
+		return step{close: true}
+	case key.Matches(press, keyQuit):
+		return do(tea.Quit)
+	case key.Matches(press, keyHelp):
+		return step{open: &help{}}
+	case key.Matches(press, keyTabs):
+		i.page = tabAfter(press, i.page, i.pages())
+	case key.Matches(press, keyYAML):
+		i.page = yamlPage
+	case key.Matches(press, keySearch):
+		i.search.open("")
+	case key.Matches(press, keyMatch):
+		pane.nextMatch(press.String() == "N")
+	case i.subject.Object == nil:
+	case key.Matches(press, keyEdit, keyEditor):
+		return openEditor(i.outside, &i.subject, key.Matches(press, keyEditor))
+	case key.Matches(press, keyOpen):
+		if ref, isLink := pane.page.Links[pane.cursor]; isLink {
+			return step{open: newInspector(i.outside, ref, overviewPage)}
+		} else if i.page == overviewPage {
+			i.page = relatedPage
+		}
+	default:
+		pane.move(distance(press, pane.height, len(pane.page.Lines)))
+	}
+	return step{}
+}
+
+func (i *inspector) view(width, height int) []draw.Line {
+	if ref := i.subject.ref; i.subject.Object == nil {
+		return explanation(width, draw.Bold.Fmt("%s/%s is no longer there.", ref.Kind, ref.Name), "Esc goes back.")
+	}
+	var tabs []draw.Line
+	for page, name := range pageNames[:i.pages()] {
+		if page == renderedPage && i.subject.Kind == "ClusterResourceSet" {
+			name = "Resources"
+		}
+		tabs = append(tabs, tabOf(draw.Line{draw.Plain.Of(name)}, page == i.page))
+	}
+	lines, pane := draw.Flow(tabs, width), &i.panes[i.page]
+	body := pane.view(width, height-len(lines)-1, i.write)
+	return append(append(lines, draw.Rule(i.subject.Title(), pane.position(), width)), body...)
+}
+
+func (i *inspector) write(page *detail.Page) {
+	s := i.subject.Subject
+	switch {
+	case i.page != planPage:
+		[]func(detail.Subject){page.Overview, page.Related, page.Nodes, page.Events, page.YAML, page.Rendered}[i.page](s)
+	case s.Change == nil:
+		page.Say(draw.Faint.Of("The manifests do not change this object."))
+	default:
+		page.Printed(i.source.Changes(&report.Report{Changes: []report.Change{*s.Change}, Results: s.World.Plan.Results}, page.Width))
+	}
+}
+
+func (i *inspector) footer(width int) draw.Line {
+	if i.search.active() {
+		return i.search.view(width)
+	}
+	bindings, pane := []key.Binding{keyBack, worded(keyTabs, "page")}, &i.panes[i.page]
+	if len(pane.page.Links) > 0 {
+		bindings = append(bindings, worded(keyOpen, "follow"))
+	}
+	if pane.search != nil {
+		bindings = append(bindings, keyMatch)
+	}
+	return hints(width, append(bindings, keySearch, keyEdit, keyQuit, keyEditor, keyHelp)...)
+}

@@ -1,0 +1,111 @@
+// Package world turns facts into tables. A world is made off the UI's goroutine and never changes, so no key waits for one.
+package world
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/source"
+)
+
+// Ref is the identity of an object.
+type Ref struct {
+	schema.GroupKind
+	Namespace, Name string
+}
+
+// RefOf returns the identity of an object.
+func RefOf(object *manifest.Object) Ref {
+	return Ref{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
+}
+
+// World is what is stored or, in a preview, what the manifests would become.
+type World struct {
+	source.Facts
+	Preview   bool
+	Tables    []Table
+	Inventory *sim.Inventory
+	// Plan is nil unless this is a preview.
+	Plan *report.Report
+
+	results map[Ref]*report.Result
+}
+
+// Stored returns the world of the stored objects. It runs no engine.
+func Stored(facts source.Facts) *World {
+	w := &World{Facts: facts, Inventory: sim.NewInventory(facts.Input)}
+	for _, kind := range sim.Kinds() {
+		w.Tables = append(w.Tables, w.table(kind, w.Inventory.Objects(kind)))
+	}
+	return w
+}
+
+// Previewed returns the world as it would be with the manifests applied.
+func Previewed(ctx context.Context, facts source.Facts) (*World, error) {
+	plan, err := sim.Plan(ctx, facts.Input)
+	if err != nil {
+		return nil, err
+	}
+	w := &World{Facts: facts, Preview: true, Plan: plan, results: map[Ref]*report.Result{}}
+	input, byKind := facts.Input, map[schema.GroupKind][]*manifest.Object{}
+	input.State = slices.Concat(input.State, input.Manifests)
+	var others []*manifest.Object
+	for i, result := range plan.Results {
+		object := &manifest.Object{Unstructured: *(&unstructured.Unstructured{Object: result.Object}).DeepCopy()}
+		object.SetNamespace(result.Namespace)
+		ref := RefOf(object)
+		input.State, w.results[ref] = append(input.State, object), &plan.Results[i]
+		if kind, _ := sim.KindOf(ref.GroupKind); slices.Contains(sim.Kinds(), kind) {
+			byKind[ref.GroupKind] = append(byKind[ref.GroupKind], object)
+		} else {
+			others = append(others, object)
+		}
+	}
+	w.Inventory = sim.NewInventory(input)
+	for _, kind := range sim.Kinds() {
+		w.Tables = append(w.Tables, w.table(kind, byKind[kind.GroupKind]))
+	}
+	if len(others) > 0 {
+		w.Tables = append(w.Tables, w.otherTable(others))
+	}
+	return w, nil
+}
+
+// Namespaces returns those of the objects in the tables.
+func (w *World) Namespaces() []string {
+	seen := map[string]bool{}
+	for _, table := range w.Tables {
+		for _, row := range table.Rows {
+			seen[row.Ref.Namespace] = true
+		}
+	}
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}
+
+// Get returns an object, or nil.
+func (w *World) Get(ref Ref) *manifest.Object {
+	return w.Inventory.Get(ref.GroupKind, ref.Namespace, ref.Name)
+}
+
+// Editable returns what an edit of an object starts from: in a preview its manifest, and otherwise its stored form. It may be nil.
+func (w *World) Editable(ref Ref) *manifest.Object {
+	if !w.Preview {
+		return w.Get(ref)
+	}
+	for _, read := range slices.Backward(w.Input.Manifests) {
+		if own := RefOf(read); own.GroupKind == ref.GroupKind && own.Name == ref.Name &&
+			(ref.Namespace == "" || ref.Namespace == cmp.Or(own.Namespace, w.Input.Namespace, "default")) {
+			return read
+		}
+	}
+	return nil
+}
