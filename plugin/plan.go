@@ -53,13 +53,15 @@ than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something
 		} else if flags.Changed("max-replaced") {
 			reporting.policy.MaxReplaced, reporting.options.MaxReplaced = maxReplaced, maxReplaced
 		}
+		done := from.ShowProgress("Planning")
+		defer done()
 		input, err := from.LoadFor(command.Context(), sources.State, sim.Scope{Plan: true})
 		if err != nil {
 			return err
 		}
 		input.Prune = *prune
 		rep, err := sim.Plan(command.Context(), input)
-		if err != nil {
+		if done(); err != nil {
 			return err
 		}
 		uncounted := cluster.NoteUnreadNodes(input, rep) && reporting.policy.FailOn.Verdict(report.Unknown)

@@ -45,12 +45,14 @@ Exit codes: 0 all is well, 1 the command could not run, 2 something fails,
 		} else if from.UsesSandbox() {
 			return rehearsal.run(command.Context())
 		}
+		done := from.ShowProgress("Simulating")
+		defer done()
 		input, err := from.Load(command.Context(), sources.Manifests)
 		if err != nil {
 			return err
 		}
 		rep, err := sim.Simulate(command.Context(), input)
-		if err != nil {
+		if done(); err != nil {
 			return err
 		}
 		return reporting.finish(streams.Out, rep)

@@ -34,12 +34,14 @@ or --demo stands in for it.`,
 		if err != nil {
 			return err
 		}
+		done := from.ShowProgress("Simulating")
+		defer done()
 		input, err := from.LoadFor(command.Context(), sources.Objects, sim.Scope{Target: &target})
 		if err != nil {
 			return err
 		}
 		rep, err := sim.Why(command.Context(), input, target)
-		if err != nil {
+		if done(); err != nil {
 			return err
 		}
 		return reporting.finish(streams.Out, rep)

@@ -105,6 +105,18 @@ func TestTheControllersSettingsCount(t *testing.T) {
 	assertFinding(t, undried, "user-data-too-large", report.Error, "spec.userData")
 }
 
+func TestWhichClusterIsKarpenters(t *testing.T) {
+	const second = "cluster: {name: second, version: '1.35', kubernetesNetworkConfig: {serviceIpv4Cidr: 10.100.0.0/16}}"
+	assertSound(t, classCase{facts: "clusters: [orchard, second]"}.result(t))
+
+	ambiguous := classCase{facts: second}.result(t)
+	assert.Equal(t, report.Unknown, ambiguous.Verdict)
+	assert.Contains(t, fmt.Sprint(ambiguous.Unchecked), "--cluster-name")
+
+	named := scenario{manifests: nodeClass(t, ""), facts: second, adjust: func(in *sim.Input) { in.ClusterName = "second" }}.simulate(t).Results[0]
+	assert.Equal(t, []string{"ami-0a05", "ami-0a06"}, pluck(named, "status.amis", "id"))
+}
+
 func TestAStoredStatus(t *testing.T) {
 	stored := newFleet(t, "amiSelectorTerms: [{alias: al2023@v20260915}]").state(t)
 	t.Run("stays when reconciling fails", func(t *testing.T) {

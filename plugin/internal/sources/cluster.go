@@ -29,6 +29,8 @@ type connection struct {
 	mu       sync.Mutex
 	warnings io.Writer
 	warned   map[string]bool
+	// dots counts those of the progress line, which shares the terminal with the warnings.
+	dots int
 }
 
 // Help explains these, and only names the rest of kubectl's connection flags.
@@ -63,6 +65,7 @@ func (c *connection) warn(message string) {
 	defer c.mu.Unlock()
 	if !c.warned[message] {
 		c.warned[message] = true
+		c.eraseProgress()
 		fmt.Fprintln(c.warnings, "Warning:", report.Printable(message))
 	}
 }

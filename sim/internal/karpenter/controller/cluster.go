@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,11 +75,10 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Run: run, Account: run.Account, Clock: clocktesting.NewFakeClock(run.Now), region: run.Account.Region()}
-	c.Name = cmp.Or(run.ClusterName, setting(container, "CLUSTER_NAME"))
-	if described := run.Account.Clusters.Items(); c.Name == "" && len(described) == 1 {
-		c.Name = aws.ToString(described[0].Name)
-	} else if listed := run.Account.ClusterNames.Items(); c.Name == "" && len(described) == 0 && len(listed) == 1 {
-		c.Name = listed[0]
+	if c.Name = cmp.Or(run.ClusterName, setting(container, "CLUSTER_NAME")); c.Name == "" {
+		if names := c.candidates(); len(names) == 1 {
+			c.Name = names[0]
+		}
 	}
 	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, "CLUSTER_ENDPOINT"), setting(container, "CLUSTER_CA_BUNDLE")
 	if described, ok := run.Account.Clusters.Get(c.Name); ok {
@@ -91,6 +91,22 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 	c.takeOptions(container)
 	c.catalog, c.routeTables = newCatalog(c), indexRouteTables(run.Account)
 	return c, nil
+}
+
+// candidates are the EKS clusters that may be Karpenter's. One that a user listed and chose not to describe is
+// not among them, unless none is described; one that a capture failed to describe is.
+func (c *Cluster) candidates() []string {
+	var names []string
+	described := c.Account.Clusters.Items()
+	for _, cluster := range described {
+		names = append(names, aws.ToString(cluster.Name))
+	}
+	for _, name := range c.Account.ClusterNames.Items() {
+		if !slices.Contains(names, name) && (len(described) == 0 || c.Account.Clusters.Asked(account.Query{ID: name})) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (c *Cluster) takeDescription(described *ekstypes.Cluster) {
@@ -177,10 +193,12 @@ func (c *Cluster) Absent() bool {
 // Gap says why the cluster's details are not known, and what would settle it.
 func (c *Cluster) Gap() string {
 	switch {
-	case c.Name == "" && len(c.Account.Clusters.Items()) > 1:
+	case c.Name == "" && len(c.candidates()) > 1:
 		return "the account has several EKS clusters: name Karpenter's with --cluster-name"
 	case c.EKS != nil:
 		return fmt.Sprintf("the description of the cluster %s lacks it", c.Name)
+	case c.Name != "" && c.Account.Clusters.Asked(account.Query{ID: c.Name}):
+		return c.Account.Clusters.GapOf(account.Query{ID: c.Name})
 	default:
 		return fmt.Sprintf("the cluster was not captured: add the output of `aws eks describe-cluster --name %s` with --account", cmp.Or(c.Name, "…"))
 	}
