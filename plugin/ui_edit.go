@@ -30,11 +30,11 @@ type uiSession struct {
 }
 
 // Edit implements tui.Source.
-func (s *uiSource) Edit(ctx context.Context, input sim.Input, object *manifest.Object) (tui.Session, error) {
+func (s *uiSource) Edit(_ context.Context, input sim.Input, object *manifest.Object) (tui.Session, error) {
 	if object.GetKind() == "Secret" {
 		return nil, errors.New("a Secret's values are never shown, so it cannot be edited here")
 	} else if slices.Contains(input.Manifests, object) {
-		return s.editManifest(ctx, input, object)
+		return s.editManifest(input, object)
 	}
 	session, err := s.from.EditObject(input, object)
 	if err != nil || !s.from.UsesCluster(sources.State) {
@@ -48,7 +48,7 @@ func (s *uiSource) Edit(ctx context.Context, input sim.Input, object *manifest.O
 }
 
 // editManifest edits the object's file. Where there is none, or it holds a Secret too, the object alone is a what-if.
-func (s *uiSource) editManifest(ctx context.Context, input sim.Input, object *manifest.Object) (tui.Session, error) {
+func (s *uiSource) editManifest(input sim.Input, object *manifest.Object) (tui.Session, error) {
 	path := object.Source()[:max(strings.LastIndex(object.Source(), ":"), 0)]
 	holdsSecret := slices.ContainsFunc(input.Manifests, func(other *manifest.Object) bool {
 		return other.GetKind() == "Secret" && strings.HasPrefix(other.Source(), path+":")
@@ -57,11 +57,11 @@ func (s *uiSource) editManifest(ctx context.Context, input sim.Input, object *ma
 		whatIf, err := edit.WhatIf(object)
 		return uiSession{editing: whatIf}, err
 	}
-	file, err := s.from.EditFile(ctx, path)
+	file, err := s.from.EditAmongManifests(path)
 	if err != nil {
 		return nil, err
 	}
-	return uiSession{file.Overlay(), path}, nil
+	return uiSession{file, path}, nil
 }
 
 // Destination implements tui.Session.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 )
 
@@ -19,12 +20,14 @@ func (f *Flags) Watchable() bool {
 func (f *Flags) Files(ctx context.Context) (sim.Input, error) {
 	if err := f.check(Objects); err != nil {
 		return sim.Input{}, err
+	} else if f.UsesSandbox() {
+		return f.settings()
 	}
 	return f.loadFiles(ctx)
 }
 
 // ReadsAWS reports whether a load calls an AWS endpoint.
-func (f *Flags) ReadsAWS() bool { return f.live }
+func (f *Flags) ReadsAWS() bool { return f.live || f.UsesSandbox() }
 
 // GivesManifests reports whether there is a -f or a -k.
 func (f *Flags) GivesManifests() bool { return f.hasManifests() }
@@ -52,6 +55,8 @@ func (f *Flags) Origin(input sim.Input) string {
 		switch flag {
 		case "--snapshot":
 			add("snapshot ", fmt.Sprintf("%s of %s", f.snapshot, input.CapturedAt.UTC().Format(time.DateOnly)))
+		case "--sandbox":
+			add("sandbox ", f.sandbox.name)
 		case "--live":
 			add("", "live AWS")
 		default:
@@ -63,4 +68,13 @@ func (f *Flags) Origin(input sim.Input) string {
 	add("state ", f.states...)
 	add("account ", f.accounts...)
 	return strings.Join(parts, " · ")
+}
+
+// EditAmongManifests starts an edit of one of the files of -f. Unlike EditFile it asks nothing of a cluster.
+func (f *Flags) EditAmongManifests(path string) (*edit.Overlay, error) {
+	file, err := edit.OpenFile(path, nil, f.expand)
+	if err != nil {
+		return nil, err
+	}
+	return file.Overlay(), nil
 }

@@ -18,6 +18,7 @@ func (p *Page) conditions(conditions []report.Condition, findings []report.Findi
 	p.section("Conditions")
 	conditions = slices.Clone(conditions)
 	slices.SortStableFunc(conditions, func(a, b report.Condition) int { return urgency(a) - urgency(b) })
+	conditions = foldGood(conditions)
 	for i, condition := range conditions {
 		own, below := "", "  "
 		switch {
@@ -42,6 +43,22 @@ func (p *Page) conditions(conditions []report.Condition, findings []report.Findi
 	return findings
 }
 
+// foldGood makes one entry of the conditions that hold, so that they do not push the findings off the screen.
+func foldGood(conditions []report.Condition) []report.Condition {
+	var names []string
+	rest := slices.DeleteFunc(slices.Clone(conditions), func(c report.Condition) bool {
+		folds := c.Good && c.Status == "True" && c.Stale == 0 && c.Type != rootCondition
+		if folds {
+			names = append(names, c.Type)
+		}
+		return folds
+	})
+	if len(names) < 2 {
+		return conditions
+	}
+	return append(rest, report.Condition{Type: strings.Join(names, ", "), Status: "True", Good: true})
+}
+
 func urgency(condition report.Condition) int {
 	switch {
 	case condition.Type == rootCondition:
@@ -57,6 +74,10 @@ func urgency(condition report.Condition) int {
 
 func (p *Page) condition(branch draw.Span, margin draw.Line, c report.Condition, first bool) {
 	line := draw.Line{branch, draw.Green.Of("✓ "), draw.Plain.Of(c.Type)}
+	if c.Good && line.Width() > p.Width {
+		p.Say(line[2], line[:2]...)
+		return
+	}
 	switch {
 	case c.Good:
 	case c.Status == "Unknown":

@@ -25,6 +25,9 @@ type node struct {
 
 // nodesOf returns the nodes that an object shapes, with the drifted ones first.
 func nodesOf(s Subject) (nodes []node) {
+	if strings.HasPrefix(s.Kind, "ClusterResourceSet") {
+		return nil // a Cluster's Machines are beside these, but owe them nothing
+	}
 	seen := map[world.Ref]bool{world.RefOf(s.Object): true}
 	var walk func(relations []report.Relation)
 	walk = func(relations []report.Relation) {

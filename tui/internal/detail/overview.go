@@ -33,6 +33,9 @@ func (p *Page) Overview(s Subject) {
 		p.actions(result.Actions)
 	}
 	p.Unchecked(slices.Concat(result.Unchecked, s.Caveats))
+	if s.Namespace != "" {
+		s.About = append([]report.Fact{{Name: "namespace", Value: s.Namespace}}, s.About...)
+	}
 	p.facts("About", s.About)
 	p.facts("Spec", s.Spec)
 }

@@ -109,7 +109,7 @@ func (s Subject) Title() draw.Line {
 	if s.Result != nil && (s.World.Preview || s.Health == "") {
 		look = LookOfResult(s.Result)
 	}
-	return draw.Line{look.Style.Of(look.Mark + " "), draw.Bold.Of(s.Ref()), look.Style.Of(" " + look.Words)}
+	return draw.Line{look.Style.Of(look.Mark + " "), draw.Bold.Of(s.Kind + "/" + s.Name), look.Style.Of(" " + look.Words)}
 }
 
 // Count puts a number before a noun.

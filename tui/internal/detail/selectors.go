@@ -15,6 +15,8 @@ import (
 
 const (
 	barWidth = 12
+	// fewAddresses are what one node and its pods can take.
+	fewAddresses = 32
 	// AWS keeps five addresses of every subnet.
 	reservedAddresses = 5
 )
@@ -128,7 +130,7 @@ func (s subnet) room(width int) draw.Line {
 		return draw.Line{draw.Plain.Fmt("%d free", s.free)}
 	}
 	style := draw.Green
-	if s.free*10 < s.size {
+	if s.free*10 < s.size || s.free < fewAddresses {
 		style = draw.Red
 	}
 	return append(draw.Bar(style, s.free, s.size, width), draw.Plain.Fmt(" %d free", s.free))

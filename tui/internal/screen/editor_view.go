@@ -37,7 +37,7 @@ func (e *editor) preview(width, height int) []draw.Line {
 	if e.session.Destination() == "" {
 		title = draw.Line{draw.Bold.Of("What if")}
 	}
-	if e.latest.text != e.buffer.Text() {
+	if e.latest.world == nil || e.latest.text != e.buffer.Text() {
 		title = append(title, draw.Faint.Of("  simulating…"))
 	} else if awaited := e.latest.world.Awaited; awaited != "" {
 		title = append(title, draw.Yellow.Of("  waiting for "+awaited))

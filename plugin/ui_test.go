@@ -1,0 +1,110 @@
+package plugin_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const uiClass = `apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: lantern}
+spec:
+  role: nodes # kept
+  amiSelectorTerms: [{alias: al2023@latest}]
+  subnetSelectorTerms: [{tags: {tier: private}}]
+  securityGroupSelectorTerms: [{name: nodes}]
+`
+
+// uiTerminal is a tmux server of the test's own.
+type uiTerminal struct {
+	t      *testing.T
+	socket string
+}
+
+func startUI(t *testing.T, args string) uiTerminal {
+	t.Helper()
+	if _, err := exec.LookPath("tmux"); err != nil {
+		require.NotEqual(t, "true", os.Getenv("CI"), "this test needs tmux")
+		t.Skip("this test needs tmux")
+	}
+	terminal := uiTerminal{t, filepath.Join(t.TempDir(), "s")}
+	t.Setenv("TMPDIR", t.TempDir())
+	terminal.tmux("new-session", "-d", "-x", "160", "-y", "45", pluginName+" ui "+args+"; echo exit $?; read line")
+	t.Cleanup(func() { terminal.tmux("kill-server") })
+	return terminal
+}
+
+func (u uiTerminal) tmux(args ...string) string {
+	args = append([]string{"-u", "-f", os.DevNull, "-S", u.socket}, args...)
+	output, err := exec.CommandContext(context.WithoutCancel(u.t.Context()), "tmux", args...).CombinedOutput()
+	assert.NoError(u.t, err, string(output))
+	return string(output)
+}
+
+// press sends keys, and waits for the screen to match.
+func (u uiTerminal) press(pattern string, keys ...string) (screen string) {
+	u.t.Helper()
+	u.tmux(append([]string{"send-keys"}, keys...)...)
+	require.EventuallyWithT(u.t, func(c *assert.CollectT) {
+		screen = u.tmux("capture-pane", "-pJ")
+		assert.Regexp(c, pattern, screen)
+	}, clusterPatience/2, 50*time.Millisecond)
+	return screen
+}
+
+func TestUINeedsATerminal(t *testing.T) {
+	got := run(t, "ui", "--demo")
+	assert.Equal(t, 1, got.code)
+	assert.Contains(t, got.stderr, "ui needs a terminal")
+}
+
+func TestClusterUIBrowsesEditsAndSaves(t *testing.T) {
+	server := useCluster(t)
+	t.Setenv("KUBE_EDITOR", "sed -i.old s/al2023@latest/bottlerocket@latest/")
+	ui := startUI(t, "ec2nodeclass")
+	ui.press("The state has no EC2NodeClass")
+	server.Create(t, uiClass)
+	ui.press("EC2NodeClass/lantern")
+	ui.press("No change yet", "e")
+	ui.press("spec.tags.team: search", "End", "Enter", "tags: {team: search}")
+	ui.press("spec.amiSelectorTerms.*bottlerocket", "C-g")
+	ui.press("Save this to", "C-s")
+	mustKubectl(t, "label", "ec2nodeclass", "lantern", "owner=others")
+	ui.press("(?s)changed after it was planned.*Save this to", "y")
+	ui.press("Saved ec2nodeclass/lantern", "y")
+	assert.Equal(t, "search others bottlerocket@latest",
+		mustKubectl(t, "get", "ec2nodeclass", "lantern", "-o", "jsonpath={.spec.tags.team} {.metadata.labels.owner} {.spec.amiSelectorTerms[0].alias}"))
+	ui.press("team: search", "y")
+	ui.press("exit 0", "q")
+	assert.Equal(t, "0 1 0\n", ui.tmux("display-message", "-p", "#{alternate_on} #{cursor_flag} #{mouse_any_flag}"))
+}
+
+func TestClusterUISaysWhatIsForbidden(t *testing.T) {
+	useCluster(t)
+	startUI(t, "--as nobody").press("You may not list ec2nodeclasses")
+}
+
+func TestClusterUIFollowsFiles(t *testing.T) {
+	useCluster(t)
+	path := writeFile(t, "class.yaml", uiClass)
+	ui := startUI(t, "-f "+path)
+	ui.press("EC2NodeClass/lantern")
+	require.NoError(t, os.WriteFile(path, []byte("a: ["), 0o600))
+	ui.press("(?s)Showing earlier results.*EC2NodeClass/lantern")
+	require.NoError(t, os.WriteFile(path, []byte(uiClass+"  colour: red\n"), 0o600))
+	ui.press("lantern rejected")
+	ui.press("Save this to", "e", "C-End", "Up", "C-k", "C-k", "  tags: {a: b}", "C-s")
+	ui.press("Saved", "y")
+	assert.Equal(t, uiClass+"  tags: {a: b}", fileText(t, path))
+
+	screen := ui.press("exit 0", "e", "# unsaved", "C-c")
+	assert.Contains(t, fileText(t, regexp.MustCompile(`kept in (\S+)`).FindStringSubmatch(screen)[1]), "# unsaved")
+}
