@@ -5,7 +5,7 @@ picture_awaits = for try in $$(seq 100); do $(PICTURE_TMUX) capture-pane -p | gr
 .PHONY: picture
 
 picture: build
-	$(PICTURE_TMUX) new-session -d -x 120 -y 24 'NO_COLOR= $(BINARY) ui --demo web'
+	$(PICTURE_TMUX) new-session -d -x 140 -y 24 'NO_COLOR= $(BINARY) ui --demo web'
 	@$(call picture_awaits,Conditions)
 	$(PICTURE_TMUX) send-keys e End Enter tags: Enter 'team: storefront'
 	@$(call picture_awaits,tags.team: storefront)

@@ -3,6 +3,7 @@ package plugin_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,13 +11,15 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/fixtures"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// BenchmarkUIPreview is what one pause in typing costs, for a class among 200 with 25 nodes each. The account is the demo's.
-func BenchmarkUIPreview(b *testing.B) {
-	input, err := fixtures.Demo(b.Context())
-	require.NoError(b, err)
+// uiFleet returns classes with 25 nodes each, and an edit of the last one.
+func uiFleet(t testing.TB, classes int) (sim.Input, *edit.Object, []byte) {
+	input, err := fixtures.Demo(t.Context())
+	require.NoError(t, err)
 	first := map[string]*manifest.Object{}
 	for _, object := range input.State {
 		if first[object.GetKind()] == nil && (object.GetKind() != "EC2NodeClass" || object.GetName() == "web") {
@@ -26,23 +29,41 @@ func BenchmarkUIPreview(b *testing.B) {
 	add := func(kind, name, value string, path ...string) *manifest.Object {
 		object := &manifest.Object{Unstructured: *first[kind].DeepCopy()}
 		object.SetName(name)
-		require.NoError(b, unstructured.SetNestedField(object.Object, value, path...))
+		require.NoError(t, unstructured.SetNestedField(object.Object, value, path...))
 		input.State = append(input.State, object)
 		return object
 	}
 	var class *manifest.Object
-	for i := range 200 {
+	for i := range classes {
 		name := fmt.Sprintf("fleet-%d", i)
 		class = add("EC2NodeClass", name, "before", "spec", "tags", "team")
 		add("NodePool", name, name, "spec", "template", "spec", "nodeClassRef", "name")
 		for j := range 25 {
 			claim := add("NodeClaim", fmt.Sprintf("%s-%d", name, j), name, "spec", "nodeClassRef", "name")
-			require.NoError(b, unstructured.SetNestedField(claim.Object, name, "metadata", "labels", "karpenter.sh/nodepool"))
+			require.NoError(t, unstructured.SetNestedField(claim.Object, name, "metadata", "labels", "karpenter.sh/nodepool"))
 		}
 	}
 	session, err := edit.OpenObject(input, class, nil, nil)
-	require.NoError(b, err)
+	require.NoError(t, err)
 	text := bytes.Replace(session.Text(), []byte("team: before"), []byte("team: after"), 1)
+	return input, session, text
+}
+
+func TestUIPreviewAgreesWithTheWholePlan(t *testing.T) {
+	input, session, text := uiFleet(t, 3)
+	quick, err := session.PreviewOn(t.Context(), input, text)
+	require.NoError(t, err)
+	whole, err := session.Preview(t.Context(), text)
+	require.NoError(t, err)
+	require.Equal(t, whole.Report.Results, quick.Report.Results)
+	require.Subset(t, whole.Report.Changes, quick.Report.Changes)
+	at := slices.IndexFunc(quick.Report.Changes, func(change report.Change) bool { return change.Name == "fleet-2" })
+	require.Len(t, quick.Report.Changes[at].Replaced, 25)
+}
+
+// BenchmarkUIPreview is what one pause in typing costs, for a class among 200 with 25 nodes each. The account is the demo's.
+func BenchmarkUIPreview(b *testing.B) {
+	input, session, text := uiFleet(b, 200)
 	for b.Loop() {
 		plan, err := session.PreviewOn(b.Context(), input, text)
 		require.NoError(b, err)

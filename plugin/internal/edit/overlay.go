@@ -20,7 +20,7 @@ func (o *Object) PreviewOn(ctx context.Context, input sim.Input, text []byte) (*
 	if refusal != nil {
 		return refusal, ctx.Err()
 	}
-	plan, _, err := o.against(ctx, input, edited)
+	plan, _, err := o.against(ctx, nearby(input, edited), edited)
 	return plan, err
 }
 
