@@ -2,10 +2,13 @@ package plugin_test
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -107,4 +110,29 @@ func TestClusterUIFollowsFiles(t *testing.T) {
 
 	screen := ui.press("exit 0", "e", "# unsaved", "C-c")
 	assert.Contains(t, fileText(t, regexp.MustCompile(`kept in (\S+)`).FindStringSubmatch(screen)[1]), "# unsaved")
+}
+
+func TestClusterUINeedsNoClaimsAndOutlivesItsConnection(t *testing.T) {
+	server := useCluster(t)
+	server.Create(t, uiClass)
+	var down atomic.Bool
+	proxy, flags := clusterProxy(t, server, func(w http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/nodeclaims") {
+			<-r.Context().Done()
+			return true
+		} else if down.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+			return true
+		}
+		return false
+	})
+	ui := startUI(t, strings.Join(flags, " "))
+	ui.press("(?s)EC2NodeClass/lantern.*Findings wait for the related objects")
+	down.Store(true)
+	proxy.CloseClientConnections()
+	ui.press("(?s)No connection.*EC2NodeClass/lantern")
+	server.Create(t, strings.Replace(uiClass, "lantern", "beacon", 1))
+	down.Store(false)
+	ui.press(`\A[^\n]*\n\[NodeClasses 2(?s:.*)beacon(?s:.*)› \? lantern`)
+	ui.press("exit 0", "q")
 }
