@@ -86,17 +86,14 @@ func (r *rehearsing) run(ctx context.Context) error {
 // follow ends well on Ctrl-C, which is the only way to end it.
 func (r *rehearsing) follow(ctx context.Context, box *sandbox.Sandbox, rehearsal sandbox.Rehearsal) error {
 	started, trouble := false, ""
-	err := box.Watch(ctx, rehearsal, r.interval, func(done sandbox.Outcome, err error) error {
+	err := box.Watch(ctx, rehearsal, r.interval, func(done sandbox.Outcome, failure error) error {
 		stamp := time.Now().Format(time.TimeOnly) + " "
-		if err != nil {
-			if err.Error() != trouble {
-				fmt.Fprintln(r.ErrOut, stamp+"Warning:", report.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")), "(still watching)")
-			}
-			trouble = err.Error()
+		if failure != nil {
+			trouble = r.warnOnce(stamp, trouble, failure)
 			return nil
 		}
 		r.logWrites(stamp, done)
-		err = r.printPass(done.Report)
+		err := r.printPass(done.Report)
 		if !started || trouble != "" {
 			fmt.Fprintln(r.ErrOut, stamp+"Watching the sandbox's objects and its emulator. Ctrl-C stops.")
 		}
@@ -107,6 +104,15 @@ func (r *rehearsing) follow(ctx context.Context, box *sandbox.Sandbox, rehearsal
 		return nil
 	}
 	return err
+}
+
+// warnOnce says what keeps a watch from its work, unless it said just that. It returns the words.
+func (r *rehearsing) warnOnce(stamp, said string, failure error) string {
+	words := report.Printable(strings.ReplaceAll(failure.Error(), "\n", "; "))
+	if words != said {
+		fmt.Fprintf(r.ErrOut, "%sWarning: %s (still watching)\n", stamp, words)
+	}
+	return words
 }
 
 func (r *rehearsing) printPass(rep *report.Report) error {
