@@ -2,16 +2,10 @@
 package drift
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 	awsprovider "github.com/aws/karpenter-provider-aws/pkg/cloudprovider"
-	"github.com/awslabs/operatorpkg/status"
-	"github.com/samber/lo"
-	"k8s.io/apimachinery/pkg/runtime"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 	"sigs.k8s.io/karpenter/pkg/controllers/nodeclaim/disruption"
 
@@ -41,49 +35,6 @@ var selectors = map[string]selector{
 	subnetDrift:      {v1.ConditionTypeSubnetsReady, "spec.subnetSelectorTerms"},
 	reservationDrift: {v1.ConditionTypeCapacityReservationsReady, "spec.capacityReservationSelectorTerms"},
 	placementDrift:   {v1.ConditionTypePlacementGroupReady, "spec.placementGroupSelector"},
-}
-
-// claim is a NodeClaim and what was decided of it.
-type claim struct {
-	*karpv1.NodeClaim
-	object *engine.Object
-	// replacement has a Reason if the claim is drifted. If it has none, undecided may say why that is not known.
-	replacement report.Replacement
-	undecided   string
-}
-
-// decode skips the round trip through JSON, and the fields that no check reads. It falls to Decode only for the error.
-func (c *claim) decode() error {
-	content := c.object.Current.Object
-	pick := func(parent string, keys ...string) map[string]any {
-		fields, _ := content[parent].(map[string]any)
-		return lo.PickByKeys(fields, keys)
-	}
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{
-		"metadata": pick("metadata", "name", "generation", "creationTimestamp", "deletionTimestamp", "labels", "annotations"),
-		"spec":     pick("spec", "nodeClassRef", "terminationGracePeriod"),
-		"status":   pick("status", "nodeName", "providerID", "imageID", "conditions"),
-	}, c.NodeClaim) != nil {
-		return c.object.Decode(c.NodeClaim)
-	}
-	return nil
-}
-
-func (c *claim) is(condition string) bool {
-	return c.StatusConditions(status.WithObservedOnly()).IsTrue(condition)
-}
-
-// storedReason is that of the claim's own Drifted condition, or "".
-func (c *claim) storedReason() string {
-	if drifted := c.StatusConditions(status.WithObservedOnly()).Get(karpv1.ConditionTypeDrifted); drifted.IsTrue() {
-		return drifted.Reason
-	}
-	return ""
-}
-
-// checked reports whether Karpenter looks at the claim for drift at all.
-func (c *claim) checked() bool {
-	return c.is(karpv1.ConditionTypeLaunched) && c.DeletionTimestamp.IsZero()
 }
 
 // family is a class with its pools and their claims.
@@ -192,134 +143,4 @@ func (p *poolJudge) judge(ctx context.Context, c *claim) {
 	before := p.reasonAsStored(ctx, c)
 	c.replacement.Already = before != "" || c.is(karpv1.ConditionTypeDrifted)
 	c.replacement.Fields = append([]string{}, p.blame(ctx, c, reason, before)...)
-}
-
-// doubt says why a check's answer cannot be relied on, or is "".
-func (p *poolJudge) doubt(ctx context.Context, c *claim, reason string, err error) string {
-	if why := p.poolHash.undecided(c); why != "" || reason == poolDrifted || reason == requirementsDrifted {
-		return why
-	}
-	switch {
-	case p.object == nil:
-		return fmt.Sprintf("the EC2NodeClass %s is in neither the manifests nor the state", p.name)
-	case p.class == nil:
-		return fmt.Sprintf("Karpenter cannot read the EC2NodeClass %s", p.name)
-	case reason == typeNotFound:
-		return ""
-	}
-	if why := p.hash.undecided(c); why != "" || reason == classDrift {
-		return why
-	}
-	for _, checked := range []string{imageDrift, groupDrift, subnetDrift, reservationDrift, placementDrift} {
-		condition := selectors[checked].condition
-		if outcome := p.class.Outcome(condition); outcome.Missing && (reason == "" || reason == checked) || reason == checked && outcome.Incomplete && !p.certain(ctx, c, reason) {
-			return fmt.Sprintf("what %s selects is not known: %s", selectors[checked].field, p.gapOf(condition))
-		}
-	}
-	if err != nil {
-		return err.Error()
-	}
-	return ""
-}
-
-func (p *poolJudge) gapOf(condition string) string {
-	if gaps := p.class.GapsOf(condition); len(gaps) > 0 {
-		return gaps[0].Why
-	}
-	return "facts are missing"
-}
-
-// certain reports whether a reason holds whatever a partial list leaves out.
-func (p *poolJudge) certain(ctx context.Context, c *claim, reason string) bool {
-	condition, facts := selectors[reason].condition, p.cluster.Account
-	if p.class.Outcome(condition).StoodIn && reason != placementDrift {
-		return true
-	}
-	instance, _ := p.instanceOf(c)
-	switch reason {
-	case imageDrift:
-		_, described := facts.Images.Get(c.Status.ImageID)
-		return p.after.ImageOf(ctx, c.NodeClaim) != "" && (described || p.class.Alias() != nil)
-	case subnetDrift:
-		_, described := facts.Subnets.Get(*instance.SubnetId)
-		return described
-	case groupDrift:
-		lacking, extra := groupDifference(instance, p.class)
-		return len(lacking) > 0 || slices.ContainsFunc(extra, func(id string) bool { _, described := facts.SecurityGroups.Get(id); return described })
-	default:
-		return false
-	}
-}
-
-// standingReason is the claim's stored reason, if the edit cannot have undone it. A check that fails leaves the condition as it is.
-func (p *poolJudge) standingReason(c *claim) string {
-	stored := c.storedReason()
-	from, bySelector := selectors[stored]
-	stands := bySelector && (p.class == nil || !p.class.SelectorEdited(from.condition)) || stored == typeNotFound || stored == classDrift && p.object == nil
-	if !stands || p.cluster.Run.Verifying {
-		return ""
-	}
-	return stored
-}
-
-// reasonAsStored is the reason that holds with the stored specs and the stored status, or "".
-func (p *poolJudge) reasonAsStored(ctx context.Context, c *claim) string {
-	if p.storedPool == nil {
-		return ""
-	}
-	if p.asStored == nil {
-		var class *controller.Class
-		if p.class != nil && p.class.Stored != nil && controller.Hashable(p.class.Stored) && controller.NewPool(nil, p.storedPool).ClassName() == p.name {
-			class = p.cluster.Observe(p.class.Stored, p.class.Stored, nil)
-		}
-		p.asStored = p.cluster.NewDriftCheck(class, p.hash.annotationsBefore(), p.storedPool)
-	}
-	reason, _ := p.asStored.Reason(ctx, c.NodeClaim)
-	if reason == placementDrift && !p.cluster.Account.PlacementGroups.Complete() {
-		return ""
-	}
-	return reason
-}
-
-// blame returns the edited fields without which the claim would not have this reason.
-func (p *poolJudge) blame(ctx context.Context, c *claim, reason, before string) []string {
-	from, bySelector := selectors[reason]
-	switch {
-	case bySelector:
-		edited := editedUnder(p.object, from.field)
-		if len(edited) == 0 || p.reasonAfresh(ctx, c) == reason {
-			return nil
-		}
-		return edited
-	case before == reason:
-		return nil
-	case reason == poolDrifted:
-		return p.poolCauses[p.pool.Name]
-	case reason == classDrift:
-		return p.hashCauses
-	case reason == requirementsDrifted:
-		return p.unmetRequirements(c)
-	default:
-		return nil
-	}
-}
-
-// reasonAfresh is the reason that the stored spec would give in today's account.
-func (p *poolJudge) reasonAfresh(ctx context.Context, c *claim) string {
-	if p.afresh == nil {
-		if p.uneditedClass(ctx) == nil {
-			return ""
-		}
-		p.afresh = p.cluster.NewDriftCheck(p.unedited, p.hash.annotationsBefore(), cmp.Or(p.storedPool, p.pool.NodePool))
-	}
-	reason, _ := p.afresh.Reason(ctx, c.NodeClaim)
-	return reason
-}
-
-func (f *family) uneditedClass(ctx context.Context) *controller.Class {
-	if f.unedited == nil && f.class != nil && f.class.Stored != nil && controller.Hashable(f.class.Stored) {
-		f.unedited = f.cluster.Reconcile(ctx, f.class.Stored, f.class.Stored, f.pools)
-		f.unedited.Release()
-	}
-	return f.unedited
 }
