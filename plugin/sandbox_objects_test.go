@@ -39,11 +39,22 @@ func TestMotoSandboxObjects(t *testing.T) {
 	t.Run("what the server must not hold", sandboxKeepsAside)
 	t.Run("what a webhook would refuse", sandboxCatchesUpOnWebhooks)
 	t.Run("resource sets", sandboxAppliesSets)
+	t.Run("the UI", sandboxShowsInTheUI)
 	t.Run("an older version", func(t *testing.T) {
 		out, err := sandboxShell(t, "kubectl", "apply", "-f", writeFile(t, "old.yaml", "{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: old}}"))
 		require.Error(t, err, "it would lose fields")
 		assert.Contains(t, out, "no matches for kind")
 	})
+}
+
+func sandboxShowsInTheUI(t *testing.T) {
+	useCluster(t) // for the PATH
+	refused := "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: in-overlay}, spec: {}}"
+	sandboxRun(t, "sandbox", "load", "--state", writeFile(t, "refused.yaml", refused))
+	ui := startUI(t, "--sandbox ec2nodeclass")
+	ui.press("in-overlay")
+	sandboxTool(t, "kubectl", "apply", "-f", writeFile(t, "class.yaml", uiClass))
+	assert.Contains(t, ui.press("lantern"), "in-overlay")
 }
 
 func sandboxKeepsAside(t *testing.T) {

@@ -41,10 +41,13 @@ func (s *uiSource) load(ctx context.Context) (sim.Input, error) {
 
 // Watch implements tui.Source.
 func (s *uiSource) Watch(ctx context.Context, namespace string, send func(tui.Facts)) {
-	if again := s.watched.Swap(true); s.from.Watchable() {
-		s.watchCluster(ctx, namespace, again, send)
-	} else {
+	switch again := s.watched.Swap(true); {
+	case !s.from.Watchable():
 		s.watchFiles(ctx, again, send)
+	case s.from.UsesSandbox():
+		s.watchSandbox(ctx, namespace, send)
+	default:
+		s.watchCluster(ctx, namespace, again, send)
 	}
 }
 

@@ -1,0 +1,35 @@
+package plugin
+
+import (
+	"context"
+	"time"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
+)
+
+// watchSandbox reads the whole sandbox again whenever an object changes. The watched objects alone would not do:
+// they lack the overlay, and name resources by the emulator's ids.
+func (s *uiSource) watchSandbox(ctx context.Context, namespace string, send func(tui.Facts)) {
+	client, err := s.from.Cluster()
+	if err != nil {
+		send(tui.Facts{Trouble: err.Error()})
+		return
+	}
+	facts := tui.Facts{Input: s.first}
+	send(facts)
+	for mirror := client.Watch(ctx, sim.Scope{Namespace: namespace}.Queries()); ; {
+		state, _, err := mirror.Next(ctx)
+		if err != nil {
+			return
+		} else if state.Pending() {
+			continue
+		}
+		if facts = s.reload(ctx, facts.Input); ctx.Err() != nil {
+			return
+		}
+		facts.Warnings = s.warnings.all()
+		send(facts)
+		time.Sleep(uiPace)
+	}
+}
