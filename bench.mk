@@ -5,6 +5,7 @@ BENCH_ASSETS := $(or $(KUBEBUILDER_ASSETS),$(CURDIR)/bin/bench/bin)
 
 bench: build $(BENCH_ASSETS)/k9s
 	go run ./sim/internal/fleet/write bin/fleets
+	BENCH_FLEETS=$(CURDIR)/bin/fleets go test ./plugin -run '^$$' -bench UIPreview
 	KUBEBUILDER_ASSETS=$(BENCH_ASSETS) BENCH_PLUGIN=$(CURDIR)/$(BINARY) BENCH_FLEETS=$(CURDIR)/bin/fleets \
 		go test ./plugin/internal/bench -run '^$$' -bench . -benchtime 1x -timeout 1h
 

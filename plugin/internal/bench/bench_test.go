@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Package bench_test times the built plugin beside kubectl and k9s, on a real API server. make bench runs it.
 package bench_test
@@ -31,6 +31,14 @@ func (b bench) file(fleet, name string) string {
 func (b bench) ours(args ...string) job { return b.job(os.Getenv("BENCH_PLUGIN"), args...) }
 
 func (b bench) kubectl(args ...string) job { return b.job(testcluster.Program("kubectl"), args...) }
+
+// k9s is told not to ask GitHub for its latest release.
+func (b bench) k9s(args ...string) job {
+	require.NoError(b, os.WriteFile(filepath.Join(b.home, "config.yaml"), []byte("k9s: {skipLatestRevCheck: true}"), 0o600))
+	k9s := b.job(testcluster.Program("k9s"), args...)
+	k9s.env = append(k9s.env, "K9S_CONFIG_DIR="+b.home)
+	return k9s
+}
 
 func (b bench) job(program string, args ...string) job {
 	return job{program: program, args: args, env: []string{
@@ -67,7 +75,7 @@ func BenchmarkBesidePeers(tb *testing.B) {
 	b.store("karpenter", "EC2NodeClass", "NodePool")
 	compare("`get`, 200 classes", b.ours("get", "ec2nodeclasses"), b.kubectl("get", "ec2nodeclasses"))
 	compare("`describe`, one class", b.ours("describe", "ec2nodeclass/team-0007"), b.kubectl("describe", "ec2nodeclass/team-0007"))
-	compare("`ui`, to the first table", b.ours("ui").until("team-0003"), b.job(testcluster.Program("k9s"), "--splashless", "--command", "ec2nodeclasses").until("team-0003"))
+	compare("`ui`, to the first table", b.ours("ui").until("team-0"), b.k9s("--splashless", "--command", "ec2nodeclasses").until("team-0"))
 
 	b.store("karpenter", "NodeClaim")
 	compare("`plan`, the fleet", b.plan("karpenter"), b.kubectl("get", "nodeclaims", "-o", "json"))

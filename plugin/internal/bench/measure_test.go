@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package bench_test
 
@@ -6,10 +6,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
-	"runtime"
+	"regexp"
 	"slices"
-	"syscall"
+	"strconv"
 	"time"
 
 	"github.com/creack/pty"
@@ -56,23 +57,27 @@ func median(costs []cost) cost {
 	return cost{seconds[len(costs)/2], mebibytes[len(costs)/2]}
 }
 
+// run does not ask the kernel for a child's peak memory, since that includes the peak of the process that started it.
 func (b bench) run(j job) cost {
 	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	defer cancel()
-	command := exec.CommandContext(ctx, j.program, j.args...)
-	command.Env = j.env
 	start := time.Now()
 	if j.shows == "" {
+		command := exec.CommandContext(ctx, "time", append([]string{"--format=VmHWM: %M", j.program}, j.args...)...)
 		var stderr bytes.Buffer
-		command.Stderr = &stderr
+		command.Env, command.Stderr = j.env, &stderr
 		require.NoError(b, command.Run(), "%s: %s", command, &stderr)
-		return cost{time.Since(start).Seconds(), peakMemory(command)}
+		return cost{time.Since(start).Seconds(), b.peakIn(stderr.Bytes())}
 	}
+	command := exec.CommandContext(ctx, j.program, j.args...)
+	command.Env = j.env
 	b.awaitOnTerminal(command, j.shows)
 	seconds := time.Since(start).Seconds()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+	require.NoError(b, err)
 	cancel()
 	_ = command.Wait() // it was killed
-	return cost{seconds, peakMemory(command)}
+	return cost{seconds, b.peakIn(status)}
 }
 
 func (b bench) awaitOnTerminal(command *exec.Cmd, shows string) {
@@ -87,10 +92,12 @@ func (b bench) awaitOnTerminal(command *exec.Cmd, shows string) {
 	}
 }
 
-func peakMemory(command *exec.Cmd) float64 {
-	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS == "darwin" {
-		return peak / (1 << 20)
-	}
-	return peak / (1 << 10)
+var peakKibibytes = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+func (b bench) peakIn(text []byte) (mebibytes float64) {
+	found := peakKibibytes.FindSubmatch(text)
+	require.NotNil(b, found, "no peak memory in %q", text)
+	peak, err := strconv.ParseFloat(string(found[1]), 64)
+	require.NoError(b, err)
+	return peak / 1024
 }

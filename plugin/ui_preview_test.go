@@ -3,6 +3,8 @@ package plugin_test
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -12,12 +14,13 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/fixtures"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // uiFleet returns classes with 25 nodes each, and an edit of the last one.
-func uiFleet(t testing.TB, classes int) (sim.Input, *edit.Object, []byte) {
+func uiFleet(t *testing.T, classes int) (sim.Input, *edit.Object, []byte) {
 	input, err := fixtures.Demo(t.Context())
 	require.NoError(t, err)
 	first := map[string]*manifest.Object{}
@@ -61,12 +64,21 @@ func TestUIPreviewAgreesWithTheWholePlan(t *testing.T) {
 	require.Len(t, quick.Report.Changes[at].Replaced, 25)
 }
 
-// BenchmarkUIPreview is what one pause in typing costs, for a class among 200 with 25 nodes each. The account is the demo's.
+// BenchmarkUIPreview is what one pause in typing costs, for a class of the fleet that make bench writes.
 func BenchmarkUIPreview(b *testing.B) {
-	input, session, text := uiFleet(b, 200)
+	require.NotEmpty(b, os.Getenv("BENCH_FLEETS"), "run this with make bench")
+	fleet := filepath.Join(os.Getenv("BENCH_FLEETS"), "karpenter")
+	state, err := manifest.LoadState(b.Context(), manifest.Options{Paths: []string{filepath.Join(fleet, "state.json")}})
+	require.NoError(b, err)
+	input := sim.Input{State: state.Objects, Account: account.New()}
+	require.NoError(b, input.Account.Load(b.Context(), filepath.Join(fleet, "account.json")))
+	at := slices.IndexFunc(input.State, func(object *manifest.Object) bool { return object.GetKind() == "EC2NodeClass" })
+	session, err := edit.OpenObject(input, input.State[at], nil, nil)
+	require.NoError(b, err)
+	text := bytes.Replace(session.Text(), []byte("\nspec:\n"), []byte("\nspec:\n  context: edited\n"), 1)
 	for b.Loop() {
 		plan, err := session.PreviewOn(b.Context(), input, text)
 		require.NoError(b, err)
-		require.NotEmpty(b, plan.Report.Changes)
+		require.True(b, slices.ContainsFunc(plan.Report.Changes, func(change report.Change) bool { return len(change.Replaced) == 25 }))
 	}
 }
