@@ -100,7 +100,7 @@ func (r *rehearsing) follow(ctx context.Context, box *sandbox.Sandbox, rehearsal
 		started, trouble = true, ""
 		return err
 	})
-	if started && ctx.Err() != nil {
+	if started && errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}
 	return err

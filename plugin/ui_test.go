@@ -48,7 +48,9 @@ func startUI(t *testing.T, args string) uiTerminal {
 func (u uiTerminal) tmux(args ...string) string {
 	args = append([]string{"-u", "-f", os.DevNull, "-S", u.socket}, args...)
 	output, err := exec.CommandContext(context.WithoutCancel(u.t.Context()), "tmux", args...).CombinedOutput()
-	assert.NoError(u.t, err, string(output))
+	if err != nil { // not require: press calls this from another goroutine
+		u.t.Errorf("tmux: %v: %s", err, output)
+	}
 	return string(output)
 }
 
