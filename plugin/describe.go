@@ -41,12 +41,15 @@ Findings that need AWS facts come with --account or --live.`,
 		if err != nil {
 			return err
 		}
+		done := from.Working("Reading")
+		defer done()
 		input, err := loadWithEvents(command.Context(), from, selection)
 		if err != nil {
 			return err
 		}
-		sayIfSnapshot(streams.ErrOut, input)
 		described, failure := describe(command.Context(), from, selection, input)
+		done()
+		sayIfSnapshot(streams.ErrOut, input)
 		if len(described) == 0 && failure == nil {
 			fmt.Fprintln(streams.ErrOut, nothingFound(selection))
 		}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
@@ -59,15 +58,10 @@ facts. --dry-run exits as plan does.`,
 	flags.StringVarP(&o.changes.Patch, "patch", "p", "", "A merge patch or a JSON patch, instead of opening the editor")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "Show the plan, and save nothing")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "Save without asking")
-	maxReplaced := flags.Int("max-replaced", 0, "Save nothing if more nodes than this may get replaced (default: no limit)")
+	o.reporting.addMaxReplaced(command, "Save nothing if more nodes than this may get replaced")
 	failOn := flags.Lookup("fail-on")
 	failOn.Usage, failOn.DefValue = "What holds the edit back, out of warning, error, not-ready and unknown (default: only a refusal)", ""
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if *maxReplaced < 0 {
-			return errors.New("--max-replaced cannot be negative")
-		} else if flags.Changed("max-replaced") {
-			o.reporting.policy.MaxReplaced, o.reporting.options.MaxReplaced = maxReplaced, maxReplaced
-		}
 		if !o.dryRun && !failOn.Changed {
 			o.reporting.policy.FailOn = outcome.FailOn{}
 		}
@@ -83,14 +77,15 @@ func (o *editOptions) run(ctx context.Context, args []string) error {
 		return errors.New("edit takes one file with -f: not several, a kustomization or standard input")
 	case len(files) == 0 && !o.dryRun && !o.from.UsesCluster(sources.State):
 		return fmt.Errorf("%w; add --dry-run to see the plan, or edit a manifest with -f", edit.ErrReadOnly)
-	case !o.dryRun && !o.yes && !o.hasTerminal():
+	case !o.dryRun && !o.yes && !printers.IsTerminal(o.In):
 		return errors.New("there is no terminal to ask on; add --yes to save, or --dry-run to see the plan")
 	}
 	target, err := sim.ParseTarget(args...)
 	if err != nil {
 		return err
 	}
-	loop := &editLoop{editOptions: o}
+	loop, done := &editLoop{editOptions: o}, o.from.Working("Reading")
+	defer done()
 	if len(files) == 1 {
 		o.changes.Target = func(objects []*manifest.Object) (*manifest.Object, error) {
 			return o.pick(objects, target, len(args) > 0)
@@ -100,15 +95,10 @@ func (o *editOptions) run(ctx context.Context, args []string) error {
 	} else {
 		err = loop.openObject(ctx, target)
 	}
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	return loop.run(ctx)
-}
-
-func (o *editOptions) hasTerminal() bool {
-	file, ok := o.In.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // pick finds the object of a file that --set and --patch are for.

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	"k8s.io/cli-runtime/pkg/printers"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
@@ -96,7 +98,7 @@ func (l *editLoop) runEditor(ctx context.Context, problems []string) (_ []byte, 
 		return nil, fmt.Errorf("writing the file to edit: %w", err)
 	}
 	editor := l.draft.Editor(ctx)
-	if editor.Stdout, editor.Stderr = l.Out, l.ErrOut; l.hasTerminal() {
+	if editor.Stdout, editor.Stderr = l.Out, l.ErrOut; printers.IsTerminal(l.In) {
 		editor.Stdin = l.In
 	}
 	if err := editor.Run(); ctx.Err() != nil {
@@ -108,7 +110,10 @@ func (l *editLoop) runEditor(ctx context.Context, problems []string) (_ []byte, 
 }
 
 func (l *editLoop) makePlan(ctx context.Context) (_ editStep, err error) {
-	if l.plan, err = l.session.Plan(ctx, l.text); err != nil {
+	done := l.from.Working("Planning")
+	defer done()
+	l.plan, err = l.session.Plan(ctx, l.text)
+	if done(); err != nil {
 		return nil, err
 	}
 	switch {

@@ -91,12 +91,21 @@ func (o *getOptions) run(ctx context.Context, args []string, hasNamespace bool) 
 	if o.watch {
 		return o.follow(ctx, selection, queries, out)
 	}
-	input, state, err := o.from.Stored(ctx, queries)
+	input, state, err := o.read(ctx, queries)
 	if err != nil {
 		return err
 	}
-	sayIfSnapshot(o.ErrOut, input)
 	return o.list(selection, sim.NewInventory(input), state, out)
+}
+
+func (o *getOptions) read(ctx context.Context, queries []sim.Query) (sim.Input, cluster.State, error) {
+	done := o.from.Working("Reading")
+	defer done()
+	input, state, err := o.from.Stored(ctx, queries)
+	if done(); err == nil {
+		sayIfSnapshot(o.ErrOut, input)
+	}
+	return input, state, err
 }
 
 // list prints what can be shown, and then returns what could not.

@@ -18,11 +18,10 @@ import (
 
 // listUses fails if any kind could not be read, since a short answer would pass for an all-clear.
 func (o *getOptions) listUses(ctx context.Context, selection *sources.Selection, out *printer.Objects) error {
-	input, state, err := o.from.Stored(ctx, selection.Queries)
+	input, state, err := o.read(ctx, selection.Queries)
 	if err != nil {
 		return err
 	}
-	sayIfSnapshot(o.ErrOut, input)
 	inventory := sim.NewInventory(input)
 	groups, failure := o.gather(selection, inventory, state)
 	used := map[cluster.Key]bool{}

@@ -45,15 +45,10 @@ than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something
 	reporting := newReporting(command, printer.Plan)
 	flags := command.Flags()
 	prune := flags.Bool("prune", false, "Show the deletion of stored objects that no manifest has")
-	maxReplaced := flags.Int("max-replaced", 0, "Exit with 2 if more nodes than this get replaced (default: no limit)")
+	reporting.addMaxReplaced(command, "Exit with 2 if more nodes than this get replaced")
 	flags.BoolVar(&reporting.policy.OnChange, "exit-code", false, "Exit with 4 if anything changes")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if *maxReplaced < 0 {
-			return errors.New("--max-replaced cannot be negative")
-		} else if flags.Changed("max-replaced") {
-			reporting.policy.MaxReplaced, reporting.options.MaxReplaced = maxReplaced, maxReplaced
-		}
-		done := from.ShowProgress("Planning")
+		done := from.Working("Planning")
 		defer done()
 		input, err := from.LoadFor(command.Context(), sources.State, sim.Scope{Plan: true})
 		if err != nil {

@@ -45,11 +45,14 @@ is to pick from, go to standard error. -o json gives every document.`,
 		if err != nil {
 			return err
 		}
+		done := from.Working("Rendering")
+		defer done()
 		input, err := from.LoadFor(command.Context(), sources.Objects, sim.Scope{Target: &target})
 		if err != nil {
 			return err
 		}
 		documents, err := sim.Render(command.Context(), input, target, options)
+		done()
 		if nothing, ok := errors.AsType[*sim.NothingToRenderError](err); ok {
 			return explainNothing(streams, nothing)
 		} else if err != nil {

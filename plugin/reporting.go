@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -27,6 +28,18 @@ func newReporting(command *cobra.Command, view printer.View) *reporting {
 	}
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(printer.Formats(), cobra.ShellCompDirectiveNoFileComp)))
 	return r
+}
+
+func (r *reporting) addMaxReplaced(command *cobra.Command, usage string) {
+	limit := command.Flags().Int("max-replaced", 0, usage+" (default: no limit)")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if *limit < 0 {
+			return errors.New("--max-replaced cannot be negative")
+		} else if command.Flags().Changed("max-replaced") {
+			r.policy.MaxReplaced, r.options.MaxReplaced = limit, limit
+		}
+		return nil
+	}
 }
 
 func (r *reporting) finish(out io.Writer, rep *report.Report) error {

@@ -91,10 +91,14 @@ It never writes to AWS.`,
 		newRenderCommand(streams),
 		newSnapshotCommand(streams),
 		newVerifyCommand(streams),
+		newGetCommand(streams),
+		newDescribeCommand(streams),
+		newEditCommand(streams),
+		newUICommand(streams),
 		newSandboxCommand(streams),
 		newRulesCommand(streams),
 		newVersionCommand(streams),
 	)
-	addClusterCommands(root, streams)
+	addCompletionCommand(root)
 	return root
 }

@@ -45,7 +45,7 @@ Exit codes: 0 all is well, 1 the command could not run, 2 something fails,
 		} else if from.UsesSandbox() {
 			return rehearsal.run(command.Context())
 		}
-		done := from.ShowProgress("Simulating")
+		done := from.Working("Simulating")
 		defer done()
 		input, err := from.Load(command.Context(), sources.Manifests)
 		if err != nil {

@@ -71,17 +71,17 @@ func (o *snapshotOptions) run(ctx context.Context, path string) error {
 	} else if err := capture.CheckTarget(ctx, path); err != nil {
 		return err
 	}
-	progress := capturing.NewProgress(o.ErrOut)
-	started, err := o.from.StartCapture(ctx, o.halves, progress.Call)
-	if err != nil {
+	done := o.from.Working("Connecting")
+	defer done()
+	started, err := o.from.StartCapture(ctx, o.halves)
+	if done(); err != nil {
 		return err
 	}
 	capturing.PrintOrigins(words, started.AWS, started.Cluster)
-	if started.Cluster != nil {
-		progress.Say("Reading the cluster…")
-	}
+	done = o.from.Working("Capturing")
+	defer done()
 	snapshot, err := started.Take(ctx)
-	if progress.Clear(); err != nil {
+	if done(); err != nil {
 		return err
 	}
 	size, err := o.save(snapshot, path)

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
@@ -70,13 +70,12 @@ func uiTarget(args []string) (sim.Target, error) {
 }
 
 func canDrawOn(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return printers.IsTerminal(out) && os.Getenv("TERM") != "dumb"
 }
 
 func runUI(ctx context.Context, streams genericiooptions.IOStreams, from *sources.Flags, options tui.Options) error {
 	source := &uiSource{from: from}
-	from.WarnTo(&source.warnings)
+	from.Redirect(&source.warnings)
 	input, err := source.start(ctx)
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ Exit codes: 0 all match, 1 the command could not run, 2 something differs or fai
 		if command.Flags().Changed("filename") || command.Flags().Changed("kustomize") {
 			return errors.New("verify is about what the cluster has, and takes no manifests; for a file of stored objects, use --state")
 		}
-		done := from.ShowProgress("Verifying")
+		done := from.Working("Verifying")
 		defer done()
 		input, err := from.LoadFor(command.Context(), sources.State, sim.Scope{Plan: true})
 		if err != nil {

@@ -34,7 +34,7 @@ or --demo stands in for it.`,
 		if err != nil {
 			return err
 		}
-		done := from.ShowProgress("Simulating")
+		done := from.Working("Simulating")
 		defer done()
 		input, err := from.LoadFor(command.Context(), sources.Objects, sim.Scope{Target: &target})
 		if err != nil {

@@ -33,8 +33,8 @@ type Halves struct{ NoAWS, NoCluster bool }
 // Region returns the value of --region.
 func (f *Flags) Region() string { return f.region }
 
-// StartCapture does all that can fail quickly. progress hears of each call to AWS.
-func (f *Flags) StartCapture(ctx context.Context, halves Halves, progress func(done, started int, action string)) (c *Capture, err error) {
+// StartCapture does all that can fail quickly.
+func (f *Flags) StartCapture(ctx context.Context, halves Halves) (c *Capture, err error) {
 	if err := f.check(State); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (f *Flags) StartCapture(ctx context.Context, halves Halves, progress func(d
 		}
 	}
 	if !halves.NoAWS && !f.offline() {
-		if c.AWS, err = f.connectAWS(ctx, c.input.Account, c.Cluster != nil, progress); err != nil {
+		if c.AWS, err = f.connectAWS(ctx, c.input.Account, c.Cluster != nil, f.Called); err != nil {
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w\n--no-aws captures the cluster alone", err))
 		}
 	}

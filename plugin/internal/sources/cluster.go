@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // connection is the way to the kubeconfig's cluster, opened when it is first asked for.
@@ -25,19 +23,13 @@ type connection struct {
 	client func() (*cluster.Client, error)
 	// allNamespaces is -A, of the commands that have it.
 	allNamespaces bool
-
-	mu       sync.Mutex
-	warnings io.Writer
-	warned   map[string]bool
-	// dots counts those of the progress line, which shares the terminal with the warnings.
-	dots int
 }
 
 // Help explains these, and only names the rest of kubectl's connection flags.
 var everydayFlags = []string{"kubeconfig", "context", "as", "request-timeout"}
 
-func addConnectionFlags(command *cobra.Command, namespace *string, warnings io.Writer) *connection {
-	c := &connection{flags: genericclioptions.NewConfigFlags(true), warnings: warnings, warned: map[string]bool{}}
+func addConnectionFlags(command *cobra.Command, namespace *string, warn func(message string)) *connection {
+	c := &connection{flags: genericclioptions.NewConfigFlags(true)}
 	set := pflag.NewFlagSet("connection", pflag.ContinueOnError)
 	c.flags.Namespace = nil // offline sources take -n too, so it is declared with them
 	c.flags.AddFlags(set)
@@ -56,18 +48,8 @@ func addConnectionFlags(command *cobra.Command, namespace *string, warnings io.W
 	}
 	command.SetUsageTemplate(usage)
 	c.completeFlags(command)
-	c.client = sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(c.flags, c.warn) })
+	c.client = sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(c.flags, warn) })
 	return c
-}
-
-func (c *connection) warn(message string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.warned[message] {
-		c.warned[message] = true
-		c.eraseProgress()
-		fmt.Fprintln(c.warnings, "Warning:", report.Printable(message))
-	}
 }
 
 // Cluster returns the client of the kubeconfig's cluster. It sends no request.
@@ -82,20 +64,6 @@ func (f *Flags) Cluster() (*cluster.Client, error) {
 // Kubeconfig returns kubectl's connection flags. Change them before the first call of Cluster.
 func (f *Flags) Kubeconfig() *genericclioptions.ConfigFlags {
 	return f.connection.flags
-}
-
-// Warn says something on standard error, once.
-func (f *Flags) Warn(messages ...string) {
-	for _, message := range messages {
-		f.connection.warn(message)
-	}
-}
-
-// WarnTo sends warnings elsewhere, for a command that draws the whole screen.
-func (f *Flags) WarnTo(w io.Writer) {
-	f.connection.mu.Lock()
-	defer f.connection.mu.Unlock()
-	f.connection.warnings = w
 }
 
 // loadCluster lays the cluster's objects under those that the input has.

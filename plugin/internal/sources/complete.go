@@ -60,7 +60,7 @@ func completeRules(*cobra.Command, []string, string) (ids []string, _ cobra.Shel
 func (f *Flags) Names(ctx context.Context, need Need, kind sim.Kind) []string {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	f.WarnTo(io.Discard)
+	f.Redirect(io.Discard)
 	if slices.Contains(f.files, "-") || slices.Contains(f.states, "-") {
 		return nil
 	}

@@ -11,12 +11,15 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/status"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
 )
 
 // Flags say where the facts come from.
 type Flags struct {
+	// Line takes the warnings of a load, and the progress of the command.
+	*status.Line
 	streams genericiooptions.IOStreams
 
 	files     []string
@@ -46,7 +49,7 @@ type Flags struct {
 
 // AddFlags gives a command the shared flags.
 func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags {
-	f := &Flags{streams: streams}
+	f := &Flags{Line: status.New(streams.ErrOut), streams: streams}
 	flags := command.Flags()
 	flags.StringSliceVarP(&f.files, "filename", "f", nil, "Manifests: a file, a folder, a URL, or - for standard input")
 	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the subfolders of -f and --state too")
@@ -68,7 +71,7 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "The controllers' gates, as NAME=true,… (default: from their Deployments, else upstream's)")
 	flags.StringVar(&f.now, "now", "", "The clock, such as 2026-01-31T12:00:00Z (default: the present)")
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Rules to silence, by id")
-	f.connection = addConnectionFlags(command, &f.namespace, streams.ErrOut)
+	f.connection = addConnectionFlags(command, &f.namespace, func(message string) { f.Warn(message) })
 	f.addSandboxFlag(command)
 	return f
 }

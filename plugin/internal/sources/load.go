@@ -71,7 +71,7 @@ func (f *Flags) UsesCluster(need Need) bool {
 	case f.live:
 		return !f.lacksKubeconfig()
 	default:
-		return need == State || need == Objects && !f.hasManifests()
+		return need == State || need == Objects && !f.GivesManifests()
 	}
 }
 
@@ -137,7 +137,8 @@ func (f *Flags) loadOrigin(ctx context.Context, input *sim.Input, state *manifes
 	}
 }
 
-func (f *Flags) hasManifests() bool {
+// GivesManifests reports whether there is a -f or a -k.
+func (f *Flags) GivesManifests() bool {
 	return len(f.files) > 0 || f.kustomize != ""
 }
 
@@ -147,7 +148,7 @@ func (f *Flags) check(need Need) error {
 		return fmt.Errorf("%s each say where the facts come from; give one", strings.Join(origins, " and "))
 	case slices.Contains(f.files, "-") && slices.Contains(f.states, "-"):
 		return errors.New("only one of -f and --state can read standard input")
-	case need == Manifests && !f.hasManifests() && !f.demo:
+	case need == Manifests && !f.GivesManifests() && !f.demo:
 		return errors.New("give manifests with -f or -k, or try --demo")
 	}
 	return nil
@@ -164,7 +165,7 @@ func loadDemo(ctx context.Context, input *sim.Input, state *manifest.State) erro
 }
 
 func (f *Flags) loadManifests(ctx context.Context, input *sim.Input) error {
-	if !f.hasManifests() {
+	if !f.GivesManifests() {
 		return nil
 	}
 	variables, err := f.lookupVariable()

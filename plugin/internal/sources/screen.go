@@ -13,7 +13,7 @@ import (
 
 // Watchable reports whether the objects are just those of a cluster, so that watches can follow them.
 func (f *Flags) Watchable() bool {
-	return f.UsesCluster(Objects) && !f.hasManifests()
+	return f.UsesCluster(Objects) && !f.GivesManifests()
 }
 
 // Files reads what the flags name, but neither a cluster nor AWS.
@@ -28,9 +28,6 @@ func (f *Flags) Files(ctx context.Context) (sim.Input, error) {
 
 // ReadsAWS reports whether a load calls an AWS endpoint.
 func (f *Flags) ReadsAWS() bool { return f.live || f.UsesSandbox() }
-
-// GivesManifests reports whether there is a -f or a -k.
-func (f *Flags) GivesManifests() bool { return f.hasManifests() }
 
 // Paths returns the files, folders and URLs that a load reads, and whether their subfolders count.
 func (f *Flags) Paths() (paths []string, recursive bool) {

@@ -32,7 +32,7 @@ func (f *Flags) Select(ctx context.Context, args []string, labelSelector string)
 	if s.labels, err = labels.Parse(labelSelector); err != nil {
 		return nil, fmt.Errorf("-l: %w", err)
 	}
-	if f.hasManifests() && len(args) > 0 {
+	if f.GivesManifests() && len(args) > 0 {
 		return nil, errors.New("name objects with arguments or with -f, not both")
 	}
 	manifests, err := f.TakeManifests(ctx)

@@ -1,0 +1,121 @@
+// Package status is what a command says on standard error while it works: warnings, and one line of progress.
+package status
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+const (
+	// maxDots keeps the line from wrapping, since only one line can be erased.
+	maxDots = 40
+	// callsInLine is how often a log, which keeps every line, hears of a capture's progress.
+	callsInLine = 50
+)
+
+// Line keeps warnings and progress from running into each other. It is safe for use side by side.
+type Line struct {
+	mu     sync.Mutex
+	out    io.Writer
+	warned map[string]bool
+	// drawn means that a line of progress is on the terminal, and dots counts those at its end.
+	drawn bool
+	dots  int
+}
+
+// New returns one that has said nothing.
+func New(out io.Writer) *Line {
+	return &Line{out: out, warned: map[string]bool{}}
+}
+
+// Redirect sends all that follows elsewhere, for a command that draws the whole screen.
+func (l *Line) Redirect(out io.Writer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.out = out
+}
+
+// Warn says each message once.
+func (l *Line) Warn(messages ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, message := range messages {
+		if !l.warned[message] {
+			l.warned[message] = true
+			l.erase()
+			fmt.Fprintln(l.out, "Warning:", report.Printable(message))
+		}
+	}
+}
+
+// Working says on a terminal what is being done, once that has taken a second, until stop is called.
+// It adds a dot each second and redraws nothing, so a credential plugin's prompt stays readable.
+func (l *Line) Working(doing string) (stop func()) {
+	stopped, ticker := make(chan struct{}), time.NewTicker(time.Second)
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticker.C:
+				l.addDot(doing)
+			}
+		}
+	})
+	return sync.OnceFunc(func() {
+		ticker.Stop()
+		close(stopped)
+		drawing.Wait()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.erase()
+	})
+}
+
+// Called hears, while Working, of a call to AWS that has ended. A capture can take minutes, so a log hears of it too.
+func (l *Line) Called(done, started int, action string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case printers.IsTerminal(l.out):
+		l.erase()
+		l.draw(fmt.Sprintf("Reading AWS: %d of %d calls, %s", done, started, action))
+	case done == 1:
+		fmt.Fprintln(l.out, "Reading AWS…")
+	case done%callsInLine == 0:
+		fmt.Fprintf(l.out, "Reading AWS: %d calls\n", done)
+	}
+}
+
+func (l *Line) addDot(doing string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !printers.IsTerminal(l.out) {
+		return
+	}
+	if l.dots == 0 || l.dots == maxDots {
+		l.erase()
+		l.draw(doing)
+	}
+	l.dots++
+	l.draw(".")
+}
+
+func (l *Line) draw(text string) {
+	l.drawn = true
+	fmt.Fprint(l.out, text)
+}
+
+func (l *Line) erase() {
+	if l.drawn {
+		fmt.Fprint(l.out, "\r\x1b[K")
+	}
+	l.drawn, l.dots = false, 0
+}
