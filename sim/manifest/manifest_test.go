@@ -139,6 +139,26 @@ func TestFaultsNameTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestTooManyObjectsAreRefusedUnparsed(t *testing.T) {
+	const (
+		fault   = "a: 1\n\tb: 2\n" // what the parser would report at once
+		item    = "{apiVersion: v1, kind: Thing}\n"
+		tooMany = "<stdin>: more than the limit of 500,000 objects or items"
+	)
+	for name, test := range map[string]struct{ text, want string }{
+		"documents":           {strings.Repeat("---\n"+item, 500_000), tooMany},
+		"a list":              {"items:\n" + strings.Repeat("- apiVersion: v1\n  kind: Thing\n", 500_001), tooMany},
+		"an indented list":    {"items:\r\n" + strings.Repeat("  - "+item, 500_001), tooMany},
+		"a list at the limit": {"items:\n" + strings.Repeat("- a:\n  - b\n", 500_000), "a tab"},
+		"two lists":           {strings.Repeat("items:\n"+strings.Repeat("- a\n", 300_000), 2), "a tab"},
+		"empty documents":     {strings.Repeat("---\n# none\n", 500_001), "a tab"},
+		"dashes within text":  {"data: |\n" + strings.Repeat("  - a\n", 500_001), "a tab"},
+	} {
+		_, err := load(t, fault+test.text)
+		require.ErrorContains(t, err, test.want, name)
+	}
+}
+
 func TestAFileOverTheLimitIsNotRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.yaml")
 	require.NoError(t, os.WriteFile(path, nil, 0o600))

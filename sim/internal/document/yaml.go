@@ -25,6 +25,9 @@ type yamlReader struct {
 }
 
 func parseYAML(ctx context.Context, file string, text []byte) ([]Document, error) {
+	if plainlyTooMany(text) {
+		return nil, TooMany(file)
+	}
 	r := &yamlReader{file: file, scalars: map[string]any{}}
 	decoder := yaml.NewDecoder(interruptible{ctx, bytes.NewReader(text)})
 	var documents []Document
