@@ -100,6 +100,14 @@ func TestEditFileChangesOnlyWhatIsSet(t *testing.T) {
 	}
 }
 
+func TestEditFileWithVariablesNamesTheFile(t *testing.T) {
+	path := writeFile(t, "class.yaml", strings.Replace(commentedClass, "team: books", "team: ${TEAM}", 1))
+
+	got := run(t, "edit", "api", "-f", path, "--var", "TEAM=books", "--set", "spec.role=other", "--dry-run", "-o", "json")
+
+	assert.Equal(t, path+":2", got.report(t).Results[0].Source)
+}
+
 func TestEditFileReopensWithTheProblemAndTheText(t *testing.T) {
 	path := writeFile(t, "class.yaml", commentedClass)
 	seen := useEditor(t, `replace 's/  tags:/  tagz:/; s/books/maps/'`, `replace 's/  tagz:/  tags:/'`)

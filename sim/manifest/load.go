@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 )
 
-const stdinName = "<stdin>"
-
 // Options say what to read, as kubectl's -f, -R and -k do.
 type Options struct {
 	// Paths are files, folders, URLs, or "-" for Stdin.
@@ -23,6 +22,8 @@ type Options struct {
 	Recursive bool
 	Kustomize string
 	Stdin     io.Reader
+	// StdinName stands for Stdin in sources and errors. The default is <stdin>.
+	StdinName string
 	// Variables gives the value of a ${NAME}. When it is nil, nothing is substituted.
 	Variables func(name string) (value string, set bool)
 }
@@ -87,8 +88,9 @@ func readPath(ctx context.Context, path string, options Options) ([]text, error)
 	case path == "-" && options.Stdin == nil:
 		return nil, errors.New("standard input cannot be read here; name a file")
 	case path == "-":
-		content, err := document.Read(ctx, stdinName, options.Stdin)
-		return []text{{name: stdinName, content: content}}, err
+		name := cmp.Or(options.StdinName, "<stdin>")
+		content, err := document.Read(ctx, name, options.Stdin)
+		return []text{{name: name, content: content}}, err
 	case strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://"):
 		content, err := download(ctx, path)
 		return []text{{name: path, content: content}}, err

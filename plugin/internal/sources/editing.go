@@ -54,8 +54,6 @@ func (f *Flags) expand(ctx context.Context, name string, text []byte) ([]*manife
 	variables, err := f.lookupVariable()
 	if err != nil {
 		return nil, err
-	} else if variables == nil {
-		return manifest.Parse(ctx, name, text)
 	}
-	return manifest.Load(ctx, manifest.Options{Paths: []string{"-"}, Stdin: bytes.NewReader(text), Variables: variables})
+	return manifest.Load(ctx, manifest.Options{Paths: []string{"-"}, Stdin: bytes.NewReader(text), StdinName: name, Variables: variables})
 }
