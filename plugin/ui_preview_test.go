@@ -56,7 +56,7 @@ func TestUIPreviewAgreesWithTheWholePlan(t *testing.T) {
 	input, session, text := uiFleet(t, 3)
 	quick, err := session.PreviewOn(t.Context(), input, text)
 	require.NoError(t, err)
-	whole, err := session.Preview(t.Context(), text)
+	whole, err := session.Plan(t.Context(), text)
 	require.NoError(t, err)
 	require.Equal(t, whole.Report.Results, quick.Report.Results)
 	require.Subset(t, whole.Report.Changes, quick.Report.Changes)

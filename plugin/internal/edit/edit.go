@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// Session is one edit. Preview is safe to call side by side with anything.
+// Session is one edit.
 type Session interface {
 	// Name is what is being edited, and the file name in the sources of a report.
 	Name() string
@@ -21,8 +21,6 @@ type Session interface {
 	Text() []byte
 	// Change returns Text after changes from a command line.
 	Change(ctx context.Context, changes Changes) ([]byte, error)
-	// Preview plans a text against what was last read. It does no I/O, and its plan cannot be saved.
-	Preview(ctx context.Context, text []byte) (*Plan, error)
 	// Plan reads the state again, plans a text against it, and has the server try it.
 	Plan(ctx context.Context, text []byte) (*Plan, error)
 	// Save writes what was planned. If that has changed since, it writes nothing and returns ErrConflict: plan again.
@@ -91,8 +89,8 @@ func (p *Plan) refuse() {
 }
 
 // parse returns either the objects of a text, or the plan that says why it has none.
-func parse(ctx context.Context, name string, text []byte) ([]*manifest.Object, *Plan) {
-	objects, err := manifest.Parse(ctx, name, asUTF8(text))
+func parse(ctx context.Context, expand Expander, name string, text []byte) ([]*manifest.Object, *Plan) {
+	objects, err := expand(ctx, name, asUTF8(text))
 	if err != nil {
 		return nil, refused("%v", err)
 	} else if len(objects) == 0 {

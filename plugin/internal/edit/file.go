@@ -7,9 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 
-	fileatomic "github.com/natefinch/atomic"
+	"github.com/natefinch/atomic"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
@@ -26,7 +25,6 @@ type File struct {
 	text   []byte
 	load   Loader
 	expand Expander
-	input  atomic.Pointer[sim.Input]
 }
 
 // OpenFile starts an edit of a file. Where load gives no state at all, edits are planned against the file as it was.
@@ -38,7 +36,6 @@ func OpenFile(path string, load Loader, expand Expander) (*File, error) {
 		return nil, fmt.Errorf("%s cannot be edited: it must be a plain file of at most 16 MiB", path)
 	}
 	f := &File{path: path, load: load, expand: expand}
-	f.input.Store(&sim.Input{})
 	f.text, err = os.ReadFile(path)
 	return f, err
 }
@@ -54,46 +51,25 @@ func (f *File) Change(ctx context.Context, changes Changes) ([]byte, error) {
 	return rewrite(ctx, f.path, f.text, changes)
 }
 
-// Preview implements Session.
-func (f *File) Preview(ctx context.Context, text []byte) (*Plan, error) {
-	return f.plan(ctx, text, func([]*manifest.Object) (sim.Input, error) { return *f.input.Load(), nil })
-}
-
-// Plan implements Session.
-func (f *File) Plan(ctx context.Context, text []byte) (*Plan, error) {
-	plan, err := f.plan(ctx, text, func(objects []*manifest.Object) (sim.Input, error) {
-		input, err := f.load(ctx, sim.Scope{Manifests: objects, Plan: true})
-		if err == nil {
-			f.input.Store(&input)
-		}
-		return input, err
-	})
-	if err == nil {
-		plan.save = func(context.Context) error { return f.write(text) }
-	}
-	return plan, err
-}
-
 // Save implements Session. A file that has changed is an error of its own, since two texts cannot be merged safely.
 func (*File) Save(ctx context.Context, plan *Plan) error {
 	return plan.saveIfSound(ctx)
 }
 
-func (f *File) plan(ctx context.Context, text []byte, load func([]*manifest.Object) (sim.Input, error)) (*Plan, error) {
+// Plan implements Session.
+func (f *File) Plan(ctx context.Context, text []byte) (*Plan, error) {
 	if bytes.Equal(text, f.text) {
 		return &Plan{Unchanged: true}, nil
 	}
-	objects, err := f.expand(ctx, f.path, asUTF8(text))
-	if err != nil {
-		return refused("%v", err), ctx.Err()
-	} else if len(objects) == 0 {
-		return refused("%s holds no object", f.path), nil
+	objects, refusal := parse(ctx, f.expand, f.path, text)
+	if refusal != nil {
+		return refusal, ctx.Err()
 	}
-	input, err := load(objects)
+	input, err := f.load(ctx, sim.Scope{Manifests: objects, Plan: true})
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{}
+	plan := &Plan{save: func(context.Context) error { return f.write(text) }}
 	if input.Manifests = objects; len(input.State)+len(input.Listed) == 0 {
 		plan.Notes = append(plan.Notes, "with no cluster and no --state, the plan is against the file as it was, and counts no nodes")
 		input.State, plan.NodesUnread = f.soundBefore(ctx, input), true
@@ -129,7 +105,7 @@ func (f *File) write(text []byte) error {
 	} else if !bytes.Equal(now, f.text) {
 		return fmt.Errorf("%s has changed on disk since the edit began, and was left as it is", f.path)
 	}
-	if err := fileatomic.WriteFile(path, bytes.NewReader(text)); err != nil {
+	if err := atomic.WriteFile(path, bytes.NewReader(text)); err != nil {
 		return fmt.Errorf("writing %s: %w", f.path, err)
 	}
 	return nil

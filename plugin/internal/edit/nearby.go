@@ -2,7 +2,6 @@ package edit
 
 import (
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,44 +17,50 @@ func nearby(input sim.Input, edited *manifest.Object) sim.Input {
 		return input
 	}
 	pools, classes := map[string]bool{}, map[string]bool{edited.GetName(): true}
-	for _, object := range input.State {
-		if class, pool := classAndPool(object); class == edited.GetName() && pool != "" {
-			pools[pool] = true
+	links := make([]link, len(input.State))
+	for i, object := range input.State {
+		if links[i] = linkOf(object); links[i].class == edited.GetName() && links[i].pool != "" {
+			pools[links[i].pool] = true
 		}
 	}
 	// A pool's budget counts all its nodes, those of other classes too.
-	for _, object := range input.State {
-		if class, pool := classAndPool(object); pools[pool] {
-			classes[class] = true
+	for _, l := range links {
+		if pools[l.pool] {
+			classes[l.class] = true
 		}
 	}
+	var near []*manifest.Object
 	listed := map[schema.GroupKind]bool{}
-	input.State = slices.DeleteFunc(slices.Clone(input.State), func(object *manifest.Object) bool {
-		class, pool := classAndPool(object)
-		far := class != "" && !pools[pool] && (pool != "" || !classes[class])
-		if far {
-			listed[object.GroupVersionKind().GroupKind()] = true // having none left must not read as not having looked
+	for i, l := range links {
+		if l.class == "" || pools[l.pool] || l.pool == "" && classes[l.class] {
+			near = append(near, input.State[i])
+		} else {
+			listed[l.kind] = true // having none left must not read as not having looked
 		}
-		return far
-	})
+	}
 	maps.Copy(listed, input.Listed)
-	input.Listed = listed
+	input.State, input.Listed = near, listed
 	return input
 }
 
-// classAndPool returns the names that one of Karpenter's objects has or refers to.
-func classAndPool(object *manifest.Object) (class, pool string) {
+// link holds the names that one of Karpenter's objects has or refers to.
+type link struct {
+	kind        schema.GroupKind
+	class, pool string
+}
+
+func linkOf(object *manifest.Object) link {
 	text := func(path ...string) string {
 		value, _, _ := unstructured.NestedString(object.Object, path...) // any other type reads as no name
 		return value
 	}
-	switch object.GetKind() {
+	switch kind := object.GroupVersionKind().GroupKind(); kind.Kind {
 	case "EC2NodeClass":
-		return object.GetName(), ""
+		return link{kind, object.GetName(), ""}
 	case "NodePool":
-		return text("spec", "template", "spec", "nodeClassRef", "name"), object.GetName()
+		return link{kind, text("spec", "template", "spec", "nodeClassRef", "name"), object.GetName()}
 	case "NodeClaim":
-		return text("spec", "nodeClassRef", "name"), text("metadata", "labels", "karpenter.sh/nodepool")
+		return link{kind, text("spec", "nodeClassRef", "name"), text("metadata", "labels", "karpenter.sh/nodepool")}
 	}
-	return "", ""
+	return link{}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
@@ -29,13 +28,13 @@ type Object struct {
 	// first is the object as it was when the session began.
 	first *manifest.Object
 	text  []byte
-	input atomic.Pointer[sim.Input]
+	// input is what a what-if is planned against. With a server, each plan reads its own.
+	input sim.Input
 }
 
 // OpenObject starts an edit of a stored object of the input. With a nil server it is a what-if that cannot be saved.
 func OpenObject(input sim.Input, stored *manifest.Object, load Loader, server Patcher) (*Object, error) {
-	o := &Object{load: load, server: server, first: stored}
-	o.input.Store(&input)
+	o := &Object{load: load, server: server, first: stored, input: input}
 	var err error
 	if o.text, err = yaml.Marshal(editable(stored).Object); err != nil {
 		return nil, fmt.Errorf("writing %s as YAML: %w", o.Name(), err)
@@ -71,30 +70,20 @@ func (o *Object) Writable(ctx context.Context) error {
 	return nil
 }
 
-// Preview implements Session.
-func (o *Object) Preview(ctx context.Context, text []byte) (*Plan, error) {
-	edited, refusal := o.read(ctx, text)
-	if refusal != nil {
-		return refusal, ctx.Err()
-	}
-	plan, _, err := o.against(ctx, *o.input.Load(), edited)
-	return plan, err
-}
-
 // Plan implements Session.
 func (o *Object) Plan(ctx context.Context, text []byte) (*Plan, error) {
 	edited, refusal := o.read(ctx, text)
 	if refusal != nil {
 		return refusal, ctx.Err()
 	}
+	input := o.input
 	if o.server != nil {
-		input, err := o.load(ctx, sim.Scope{Manifests: []*manifest.Object{edited}, Plan: true})
-		if err != nil {
+		var err error
+		if input, err = o.load(ctx, sim.Scope{Manifests: []*manifest.Object{edited}, Plan: true}); err != nil {
 			return nil, err
 		}
-		o.input.Store(&input)
 	}
-	plan, change, err := o.against(ctx, *o.input.Load(), edited)
+	plan, change, err := o.against(ctx, input, edited)
 	if err != nil || plan.Unchanged || len(plan.Problems) > 0 {
 		return plan, err
 	}
@@ -111,7 +100,7 @@ func (*Object) Save(ctx context.Context, plan *Plan) error {
 }
 
 func (o *Object) read(ctx context.Context, text []byte) (*manifest.Object, *Plan) {
-	objects, refusal := parse(ctx, o.Name(), text)
+	objects, refusal := parse(ctx, manifest.Parse, o.Name(), text)
 	if refusal != nil {
 		return nil, refusal
 	}

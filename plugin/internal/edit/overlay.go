@@ -14,7 +14,8 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// PreviewOn is Preview against a later input, such as that of a watch.
+// PreviewOn plans a text against an input, such as that of a watch. It does no I/O, is safe side by side with anything,
+// and its plan cannot be saved.
 func (o *Object) PreviewOn(ctx context.Context, input sim.Input, text []byte) (*Plan, error) {
 	edited, refusal := o.read(ctx, text)
 	if refusal != nil {
@@ -60,11 +61,9 @@ func (o *Overlay) PreviewOn(ctx context.Context, input sim.Input, text []byte) (
 	if bytes.Equal(text, o.Text()) {
 		return &Plan{Unchanged: true}, nil
 	}
-	objects, err := o.file.expand(ctx, o.Name(), text)
-	if err != nil {
-		return refused("%v", err), ctx.Err()
-	} else if len(objects) == 0 {
-		return refused("%s holds no object", o.Name()), nil
+	objects, refusal := parse(ctx, o.file.expand, o.Name(), text)
+	if refusal != nil {
+		return refusal, ctx.Err()
 	}
 	plan, others := &Plan{}, slices.DeleteFunc(slices.Clone(input.Manifests), o.holds)
 	if len(input.State)+len(input.Listed) == 0 {
@@ -72,6 +71,7 @@ func (o *Overlay) PreviewOn(ctx context.Context, input sim.Input, text []byte) (
 		input.State = o.file.soundBefore(ctx, input)
 	}
 	anyway := &report.Report{}
+	var err error
 	if len(others) > 0 {
 		if anyway, err = sim.Plan(ctx, input); err != nil {
 			return nil, err
