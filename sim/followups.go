@@ -32,7 +32,18 @@ func (s Scope) FollowUps(state []*manifest.Object) []Query {
 			queries = append(queries, s.setResources(objects)...)
 		}
 	}
-	return unique(slices.Concat(queries, s.inOtherVersions(), unknownDefinitions(state)))
+	return unique(slices.Concat(queries, s.othersOfTarget(state), s.inOtherVersions(), unknownDefinitions(state)))
+}
+
+// othersOfTarget lists the kind of a target that was not found by its name, so that the nearest name can be offered.
+func (s Scope) othersOfTarget(state []*manifest.Object) []Query {
+	for _, kind := range s.kinds() {
+		isOfKind := func(read *manifest.Object) bool { return read.GroupVersionKind().GroupKind() == kind.GroupKind }
+		if s.readsOnlyTarget(kind) && !slices.ContainsFunc(state, isOfKind) {
+			return []Query{{Kind: publicKind(kind)}}
+		}
+	}
+	return nil
 }
 
 func (s Scope) setResources(objects []*manifest.Object) []Query {

@@ -67,6 +67,9 @@ func (s Scope) Queries() []Query {
 				query.Name, query.Partial = s.Target.Name, true
 				queries = append(queries, query)
 			}
+		case s.readsOnlyTarget(kind):
+			query.Name, query.Partial = s.Target.Name, true
+			queries = append(queries, query)
 		case ofClusterAPI(kind):
 			for _, query.Namespace = range s.namespaces() {
 				queries = append(queries, query)
@@ -81,6 +84,15 @@ func (s Scope) Queries() []Query {
 		}
 	}
 	return unique(queries)
+}
+
+// readsOnlyTarget reports whether the question is about one stored object, on which no other of its kind bears.
+func (s Scope) readsOnlyTarget(kind *engine.Kind) bool {
+	if s.Target == nil || s.Target.Name == "" || s.Plan || len(s.Manifests) > 0 {
+		return false
+	}
+	asked, _ := s.Target.kind()
+	return kind == asked && kind.Independent && !kind.Namespaced
 }
 
 // narrowed asks for just the few objects that are read of a kind such as Deployment, wherever they are.
