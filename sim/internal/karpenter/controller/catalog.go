@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -122,6 +123,26 @@ func (c *catalog) resolve(ctx context.Context, class *v1.EC2NodeClass, name ec2t
 		Offered: resolved.Requirements.Get(corev1.LabelTopologyZone).Len() > 0, signature: signature.String()}
 }
 
+// resolveAll uses every core, since all classes that share the set wait for it.
+func (c *catalog) resolveAll(ctx context.Context, class *v1.EC2NodeClass) *typeSet {
+	all, crashes := make([]Type, len(c.names)), make([]error, runtime.GOMAXPROCS(0))
+	var group sync.WaitGroup
+	for worker := range crashes {
+		group.Go(func() {
+			crashes[worker] = engine.Recover(func() {
+				for i := worker * len(all) / len(crashes); i < (worker+1)*len(all)/len(crashes); i++ {
+					all[i] = c.resolve(ctx, class, c.names[i])
+				}
+			})
+		})
+	}
+	group.Wait()
+	if crash := cmp.Or(crashes...); crash != nil {
+		return &typeSet{crash: crash}
+	}
+	return &typeSet{all: all}
+}
+
 func (c *catalog) setFor(ctx context.Context, class *v1.EC2NodeClass) *typeSet {
 	var zones []string
 	for _, zone := range class.ZoneInfo() {
@@ -133,15 +154,7 @@ func (c *catalog) setFor(ctx context.Context, class *v1.EC2NodeClass) *typeSet {
 	once, ok := c.sets.Get(key)
 	if !ok {
 		class := class.DeepCopy()
-		once = sync.OnceValue(func() *typeSet {
-			set := &typeSet{}
-			set.crash = engine.Recover(func() {
-				for _, name := range c.names {
-					set.all = append(set.all, c.resolve(ctx, class, name))
-				}
-			})
-			return set
-		})
+		once = sync.OnceValue(func() *typeSet { return c.resolveAll(ctx, class) })
 		c.sets.Add(key, once)
 	}
 	c.mu.Unlock()
