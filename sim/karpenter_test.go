@@ -105,6 +105,20 @@ func TestTheControllersSettingsCount(t *testing.T) {
 	assertFinding(t, undried, "user-data-too-large", report.Error, "spec.userData")
 }
 
+func TestTheControllersFlagsOutrankItsVariables(t *testing.T) {
+	for _, words := range []string{
+		"args: [--reserved-enis=1, --disable-dry-run=true]",
+		"args: [--disable-dry-run, --reserved-enis, '1']",
+		"command: [controller, --reserved-enis=2, --disable-dry-run], args: [--reserved-enis=1]",
+	} {
+		state := "{apiVersion: apps/v1, kind: Deployment, metadata: {name: karpenter, namespace: kube-system}, " +
+			"spec: {template: {spec: {containers: [{name: controller, env: [{name: RESERVED_ENIS, value: '0'}], " + words + "}]}}}}"
+		result := classCase{spec: scriptOf(17_000), pool: "{key: node.kubernetes.io/instance-type, operator: In, values: [m6i.large]}", state: state}.result(t)
+		assert.Equal(t, report.Ready, result.Verdict, "with a dry run, the user data would be refused: %s", words)
+		assert.Contains(t, result.LaunchTemplates[0]["UserData"], "maxPods: 20", words)
+	}
+}
+
 func TestWhichClusterIsKarpenters(t *testing.T) {
 	const second = "cluster: {name: second, version: '1.35', kubernetesNetworkConfig: {serviceIpv4Cidr: 10.100.0.0/16}}"
 	assertSound(t, classCase{facts: "clusters: [orchard, second]"}.result(t))

@@ -11,16 +11,14 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
 const doNotDisrupt = `metadata.annotations["karpenter.sh/do-not-disrupt"]`
 
-// settingsRead are the variables that engines read from a container. Each stands for its flag too: --cluster-name.
-var settingsRead = []string{
-	"CLUSTER_NAME", "CLUSTER_ENDPOINT", "CLUSTER_CA_BUNDLE", "RESERVED_ENIS", "DISABLE_DRY_RUN", "FEATURE_GATES",
-	"VM_MEMORY_OVERHEAD_PERCENT", "ENABLE_PREFIX_DELEGATION",
-}
+// settingsRead are the variables, and the flags, that engines read from a container. Cluster API's gates are spelt as Karpenter's.
+var settingsRead = append([]string{"ENABLE_PREFIX_DELEGATION"}, controller.Settings...)
 
 // reduceWorkload leaves a controller its images and the settings that are read. Its other variables may be credentials.
 func reduceWorkload(object *unstructured.Unstructured) {

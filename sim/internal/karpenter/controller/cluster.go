@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -75,12 +74,12 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Run: run, Account: run.Account, Clock: clocktesting.NewFakeClock(run.Now), region: run.Account.Region()}
-	if c.Name = cmp.Or(run.ClusterName, setting(container, "CLUSTER_NAME")); c.Name == "" {
+	if c.Name = cmp.Or(run.ClusterName, setting(container, clusterName)); c.Name == "" {
 		if names := c.candidates(); len(names) == 1 {
 			c.Name = names[0]
 		}
 	}
-	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, "CLUSTER_ENDPOINT"), setting(container, "CLUSTER_CA_BUNDLE")
+	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, clusterEndpoint), setting(container, clusterCABundle)
 	if described, ok := run.Account.Clusters.Get(c.Name); ok {
 		c.takeDescription(&described)
 	}
@@ -116,37 +115,6 @@ func (c *Cluster) takeDescription(described *ekstypes.Cluster) {
 	if described.CertificateAuthority != nil {
 		c.CABundle = cmp.Or(c.CABundle, aws.ToString(described.CertificateAuthority.Data))
 	}
-}
-
-// takeOptions reads settings as upstream does: a value that does not parse counts as not set.
-func (c *Cluster) takeOptions(container *corev1.Container) {
-	c.options = awsoptions.Options{ClusterName: cmp.Or(c.Name, unknownName), VMMemoryOverheadPercent: 0.075}
-	c.options.ReservedENIs, _ = strconv.Atoi(setting(container, "RESERVED_ENIS"))
-	c.options.DisableDryRun, _ = strconv.ParseBool(setting(container, "DISABLE_DRY_RUN"))
-	gates, _ := coreoptions.ParseFeatureGates(setting(container, "FEATURE_GATES"))
-	c.ReservedCapacity = gates.ReservedCapacity
-	if on, set := c.Run.FeatureGates["ReservedCapacity"]; set {
-		c.ReservedCapacity = on
-	}
-}
-
-// setting returns one of the controller's settings, from its flag or else its variable.
-func setting(container *corev1.Container, variable string) string {
-	if container == nil {
-		return ""
-	}
-	flag := "--" + strings.ReplaceAll(strings.ToLower(variable), "_", "-") + "="
-	for _, arg := range container.Args {
-		if value, ok := strings.CutPrefix(arg, flag); ok {
-			return value
-		}
-	}
-	for _, env := range container.Env {
-		if env.Name == variable {
-			return env.Value
-		}
-	}
-	return ""
 }
 
 // context carries what upstream takes from its context: its options, and a logger that says nothing.

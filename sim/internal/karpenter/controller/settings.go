@@ -1,0 +1,66 @@
+package controller
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	awsoptions "github.com/aws/karpenter-provider-aws/pkg/operator/options"
+	corev1 "k8s.io/api/core/v1"
+	coreoptions "sigs.k8s.io/karpenter/pkg/operator/options"
+)
+
+// Karpenter's settings, by the names of their variables. Each stands for its flag too: --cluster-name.
+const (
+	clusterName     = "CLUSTER_NAME"
+	clusterEndpoint = "CLUSTER_ENDPOINT"
+	clusterCABundle = "CLUSTER_CA_BUNDLE"
+	reservedENIs    = "RESERVED_ENIS"
+	disableDryRun   = "DISABLE_DRY_RUN"
+	featureGates    = "FEATURE_GATES"
+	memoryOverhead  = "VM_MEMORY_OVERHEAD_PERCENT"
+)
+
+// Settings are all that are read of Karpenter's container, and so all that a snapshot keeps of it.
+var Settings = []string{clusterName, clusterEndpoint, clusterCABundle, reservedENIs, disableDryRun, featureGates, memoryOverhead}
+
+// takeOptions reads settings as upstream does: a value that does not parse counts as not set.
+func (c *Cluster) takeOptions(container *corev1.Container) {
+	c.options = awsoptions.Options{ClusterName: cmp.Or(c.Name, unknownName), VMMemoryOverheadPercent: 0.075}
+	if overhead, err := strconv.ParseFloat(setting(container, memoryOverhead), 64); err == nil {
+		c.options.VMMemoryOverheadPercent = overhead
+	}
+	c.options.ReservedENIs, _ = strconv.Atoi(setting(container, reservedENIs))
+	c.options.DisableDryRun, _ = strconv.ParseBool(setting(container, disableDryRun))
+	gates, _ := coreoptions.ParseFeatureGates(setting(container, featureGates))
+	c.ReservedCapacity = gates.ReservedCapacity
+	if on, set := c.Run.FeatureGates["ReservedCapacity"]; set {
+		c.ReservedCapacity = on
+	}
+}
+
+// setting returns one of the controller's settings, from its last flag or else its variable.
+func setting(container *corev1.Container, variable string) string {
+	if container == nil {
+		return ""
+	}
+	words, wanted := slices.Concat(container.Command, container.Args), "--"+strings.ReplaceAll(strings.ToLower(variable), "_", "-")
+	for i, word := range slices.Backward(words) {
+		switch flag, value, joined := strings.Cut(word, "="); {
+		case flag != wanted:
+		case joined:
+			return value
+		case variable == disableDryRun: // a boolean flag takes no second word
+			return "true"
+		case i+1 < len(words):
+			return words[i+1]
+		}
+	}
+	for _, env := range container.Env {
+		if env.Name == variable {
+			return env.Value
+		}
+	}
+	return ""
+}
