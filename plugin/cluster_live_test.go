@@ -1,0 +1,28 @@
+package plugin_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+func TestClusterAndAWSTogether(t *testing.T) {
+	useCluster(t).Create(t, captureClass("golden", "name: golden-1"))
+	mock := captureAccount(t)
+
+	listed := run(t, "get", "golden", "--live")
+	assert.Contains(t, listed.stdout, "golden", listed.stderr)
+	assert.Empty(t, mock.Calls("ec2:DescribeSubnets"), "get simulates nothing")
+
+	edit := []string{"edit", "golden", "--set", "spec.subnetSelectorTerms[0].tags.use=other", "-o", "json"}
+	assert.Equal(t, report.Unknown, run(t, append(edit, "--dry-run")...).report(t).Results[0].Verdict)
+	assert.Equal(t, report.NotReady, run(t, append(edit, "--dry-run", "--live")...).report(t).Results[0].Verdict)
+
+	saved := run(t, append(edit, "--yes", "--live")...)
+	require.Equal(t, 0, saved.code, saved.stderr)
+	assert.NotContains(t, run(t, "describe", "golden").stdout, "term-matches-nothing")
+	assert.Contains(t, run(t, "describe", "golden", "--live").stdout, "term-matches-nothing")
+}
