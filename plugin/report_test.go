@@ -3,7 +3,6 @@ package plugin_test
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -141,22 +140,5 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 		var stderr bytes.Buffer
 		assert.Equal(t, 1, plugin.Run(t.Context(), args, genericiooptions.IOStreams{Out: fullDisk{}, ErrOut: &stderr}), args)
 		assert.Contains(t, stderr.String(), "no space left", args)
-	}
-}
-
-// A console block of the README is a command after "$ " and then its output, in which a line of … skips lines.
-func TestTheREADMEQuotesRealOutput(t *testing.T) {
-	readme, err := os.ReadFile("../README.md")
-	require.NoError(t, err)
-	blocks := strings.Split(string(readme), "```console\n$ kubectl nodeclass ")[1:]
-	require.NotEmpty(t, blocks)
-	for _, block := range blocks {
-		block, _, _ = strings.Cut(block, "```")
-		command, quoted, _ := strings.Cut(block, "\n")
-		rest := run(t, strings.Fields(command)...).stdout
-		for part := range strings.SplitSeq(quoted, "…\n") {
-			require.Contains(t, rest, part, command)
-			_, rest, _ = strings.Cut(rest, part)
-		}
 	}
 }
