@@ -17,7 +17,6 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/testaws"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -290,7 +289,7 @@ func TestCaptureIsTheSameEachTime(t *testing.T) {
 func TestCaptureMakesOnlyCallsThatThePolicyAllows(t *testing.T) {
 	mock := captureAccount(t)
 	capturedFor(t, capturePinned)
-	var policy capture.Policy
+	var policy struct{ Statement []struct{ Action []string } }
 	require.NoError(t, json.Unmarshal([]byte(run(t, "snapshot", "--print-policy=iam").stdout), &policy))
 
 	allowed := []string{"sts:GetCallerIdentity"}

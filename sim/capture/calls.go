@@ -22,8 +22,8 @@ const (
 	parametersByPath = "ssm:GetParametersByPath"
 )
 
-// actions are those of the calls, sorted. The guard and the policy both come from here.
-func actions() []string {
+// Actions returns the IAM actions that a Reader needs, sorted. It can send no other call that needs a permission.
+func Actions() []string {
 	var names []string
 	for _, calls := range [][]call{listings, lookups, {imageSearch}} {
 		for _, c := range calls {
@@ -42,7 +42,7 @@ type guard struct {
 }
 
 func newGuard(emulated bool) guard {
-	g := guard{allowed: append(actions(), whoAmI), emulated: emulated}
+	g := guard{allowed: append(Actions(), whoAmI), emulated: emulated}
 	if emulated {
 		g.allowed = append(g.allowed, parametersByPath)
 	}
@@ -106,38 +106,4 @@ func isBounded(owners []string, filters []ec2types.Filter) bool {
 		return len(filter.Values) > 0 && (strings.HasPrefix(name, "tag") ||
 			slices.Contains([]string{"name", "image-id", "snapshot-id", "owner-id"}, name) && !slices.ContainsFunc(filter.Values, isOpen))
 	})
-}
-
-// Policy is an IAM policy document.
-type Policy struct {
-	Version   string
-	Statement []Statement
-}
-
-// Statement is one statement of a Policy.
-type Statement struct {
-	Sid      string
-	Effect   string
-	Action   []string
-	Resource []string
-}
-
-// LeastPolicy allows the calls of a capture and no other. Of SSM it allows only the parameters that AWS publishes.
-func LeastPolicy(region string) Policy {
-	partition := "aws"
-	if strings.HasPrefix(region, "cn-") {
-		partition = "aws-cn"
-	} else if strings.HasPrefix(region, "us-gov-") {
-		partition = "aws-us-gov"
-	}
-	account := Statement{Sid: "DescribeAccount", Effect: "Allow", Resource: []string{"*"}}
-	parameters := Statement{Sid: "ReadImageParameters", Effect: "Allow", Resource: []string{"arn:" + partition + ":ssm:*::parameter" + publicParameters + "*"}}
-	for _, action := range actions() {
-		if strings.HasPrefix(action, "ssm:") {
-			parameters.Action = append(parameters.Action, action)
-		} else {
-			account.Action = append(account.Action, action)
-		}
-	}
-	return Policy{Version: "2012-10-17", Statement: []Statement{account, parameters}}
 }

@@ -16,7 +16,7 @@ import (
 
 // PrintPolicy prints the IAM policy as JSON, the ClusterRole as YAML, or both as one YAML stream.
 func PrintPolicy(out io.Writer, which, region string) error {
-	policy, err := json.MarshalIndent(capture.LeastPolicy(region), "", "  ")
+	policy, err := json.MarshalIndent(leastPolicy(region), "", "  ")
 	if err != nil {
 		return err
 	}
@@ -39,6 +39,41 @@ func PrintPolicy(out io.Writer, which, region string) error {
 		err = fmt.Errorf("--print-policy=%s must be iam, rbac or both", which)
 	}
 	return err
+}
+
+type iamPolicy struct {
+	Version   string
+	Statement []iamStatement
+}
+
+type iamStatement struct {
+	Sid, Effect      string
+	Action, Resource []string
+}
+
+// leastPolicy allows the calls of a capture and no other. Of SSM it allows only the parameters that AWS publishes.
+func leastPolicy(region string) iamPolicy {
+	account := iamStatement{Sid: "DescribeAccount", Effect: "Allow", Resource: []string{"*"}}
+	parameters := iamStatement{Sid: "ReadImageParameters", Effect: "Allow", Resource: []string{"arn:" + partitionOf(region) + ":ssm:*::parameter/aws/service/*"}}
+	for _, action := range capture.Actions() {
+		if strings.HasPrefix(action, "ssm:") {
+			parameters.Action = append(parameters.Action, action)
+		} else {
+			account.Action = append(account.Action, action)
+		}
+	}
+	return iamPolicy{Version: "2012-10-17", Statement: []iamStatement{account, parameters}}
+}
+
+func partitionOf(region string) string {
+	switch {
+	case strings.HasPrefix(region, "cn-"):
+		return "aws-cn"
+	case strings.HasPrefix(region, "us-gov-"):
+		return "aws-us-gov"
+	default:
+		return "aws"
+	}
 }
 
 // leastRules come from the queries that a snapshot makes.
