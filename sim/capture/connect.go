@@ -1,4 +1,5 @@
-// Package capture is the only reader of a real AWS endpoint. It fills an account, and can make no call that writes.
+// Package capture fills an account from AWS or an emulator, and saves and loads snapshots.
+// It is the only reader of a real AWS endpoint, and can make no call that writes.
 package capture
 
 import (
@@ -35,8 +36,9 @@ type Options struct {
 	Profile, Region, Endpoint string
 	// FallbackRegion is used if nothing else gives one.
 	FallbackRegion string
-	Timeout        time.Duration
-	// Progress, if set, hears of each call that ends. Calls do not overlap.
+	// Timeout bounds each answer. With 0 it is DefaultTimeout.
+	Timeout time.Duration
+	// Progress, if set, hears of each call to AWS that ends, with its IAM action. It is never run twice at once.
 	Progress func(done, started int, action string)
 }
 

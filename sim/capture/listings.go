@@ -133,13 +133,6 @@ func listing[T any](action string, list func(*account.Account) *account.List[T],
 		func(ctx context.Context, r *Reader, _ []account.Query) ([]T, error) { return fetch(ctx, r) }, nil)
 }
 
-func orZero[T any](out *T) *T {
-	if out == nil {
-		return new(T)
-	}
-	return out
-}
-
 func instancesOf(out *ec2.DescribeInstancesOutput) []ec2types.Instance {
 	var instances []ec2types.Instance
 	for _, reservation := range out.Reservations {

@@ -124,15 +124,3 @@ func imageOfParameter(parameter ssmtypes.Parameter, _ account.Query) []account.Q
 	}
 	return nil
 }
-
-// atMostOne turns AWS's "not found" into an answer with no item.
-func atMostOne[T any](item *T, err error, notFound ...string) ([]T, error) {
-	switch {
-	case hasCode(err, notFound...):
-		return nil, nil
-	case err != nil || item == nil:
-		return nil, err
-	default:
-		return []T{*item}, nil
-	}
-}

@@ -30,7 +30,8 @@ func (r *Reader) ReadFor(ctx context.Context, simulate func()) error {
 }
 
 // ReadAll reads what a snapshot holds: every bounded list, the images and parameters that the input's objects ask for
-// or run, and those that the next edit is likely to. It returns a warning for each simulation that failed.
+// or run, and those that the next edit is likely to. The reader's account takes the place of the input's.
+// The warnings tell of objects that could not be simulated.
 func (r *Reader) ReadAll(ctx context.Context, input sim.Input) (warnings []string, err error) {
 	if err := r.readLists(ctx); err != nil {
 		return nil, err
@@ -70,6 +71,7 @@ func probes(input sim.Input) []sim.Input {
 	return all
 }
 
+// readLists reads the lists of the region, and then those of each EKS cluster.
 func (r *Reader) readLists(ctx context.Context) error {
 	var queries, perCluster []account.Query
 	for _, c := range r.listings {

@@ -2,11 +2,7 @@ package capture
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -14,8 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/aws/smithy-go"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
@@ -24,6 +18,7 @@ import (
 const inFlight = 4
 
 // Reader fills one account from one region. A call that is denied or fails is recorded in the account, and the rest go on.
+// It is for one goroutine.
 type Reader struct {
 	// Account is the id, and Caller the ARN, that the credentials belong to. Endpoint is empty for AWS's own.
 	Account, Caller, Region, Endpoint string
@@ -42,33 +37,6 @@ type Reader struct {
 	facts         *account.Account
 	progress      func(done, started int, action string)
 	done, started int
-}
-
-// call is one read of AWS, and where its items go.
-type call struct {
-	key, action string
-	// batch is how many queries one request takes, if more than one.
-	batch int
-	// send returns the function that records the outcome, and the queries that follow from it.
-	send func(ctx context.Context, r *Reader, queries []account.Query) (record func([]account.Answer), next []account.Query, err error)
-}
-
-// fetcher gets the items for one batch of queries.
-type fetcher[T any] func(ctx context.Context, r *Reader, queries []account.Query) ([]T, error)
-
-// newCall ties a fetcher to its list. follow gives the queries that an item leads to, and may be nil.
-func newCall[T any](action string, list func(*account.Account, account.Query) *account.List[T], fetch fetcher[T], follow func(T, account.Query) []account.Query) call {
-	return call{
-		key: list(account.New(), account.Query{}).Key(), action: action,
-		send: func(ctx context.Context, r *Reader, queries []account.Query) (func([]account.Answer), []account.Query, error) {
-			items, err := fetch(ctx, r, queries)
-			var next []account.Query
-			for i := 0; follow != nil && i < len(items); i++ {
-				next = append(next, follow(items[i], queries[0])...)
-			}
-			return func(answers []account.Answer) { list(r.facts, queries[0]).Record(items, answers...) }, next, err
-		},
-	}
 }
 
 type request struct {
@@ -153,56 +121,4 @@ func (r *Reader) send(ctx context.Context, request request) []account.Query {
 		r.progress(r.done, r.started, request.call.action)
 	}
 	return next
-}
-
-func hasCode(err error, codes ...string) bool {
-	refusal, ok := errors.AsType[smithy.APIError](err)
-	return ok && slices.Contains(codes, refusal.ErrorCode())
-}
-
-// explain gives the cause without request ids and addresses, which would differ in every snapshot.
-func explain(err error) string {
-	if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() != "UnknownError" {
-		return strings.TrimSuffix(refusal.ErrorCode()+": "+refusal.ErrorMessage(), ": ")
-	}
-	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
-		return "no answer in time"
-	}
-	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response.Response != nil && response.HTTPStatusCode() != 0 {
-		return fmt.Sprintf("HTTP %d with no answer of AWS in it", response.HTTPStatusCode())
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err.Error()
-}
-
-// maxItems is far above any account's own, and stops a search that takes in too much of what is public.
-const (
-	maxItems  = 400_000
-	maxImages = 10_000
-)
-
-type paginator[Page, Option any] interface {
-	HasMorePages() bool
-	NextPage(context.Context, ...Option) (Page, error)
-}
-
-// collect pages to the end. On an error it returns the pages so far.
-func collect[Page, Option, T any](ctx context.Context, pages paginator[Page, Option], itemsOf func(Page) []T) ([]T, error) {
-	return collectUpTo(ctx, maxItems, pages, itemsOf)
-}
-
-func collectUpTo[Page, Option, T any](ctx context.Context, limit int, pages paginator[Page, Option], itemsOf func(Page) []T) ([]T, error) {
-	var items []T
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return items, err
-		}
-		if items = append(items, itemsOf(page)...); len(items) > limit {
-			return nil, fmt.Errorf("more than the limit of %d items match", limit)
-		}
-	}
-	return items, nil
 }

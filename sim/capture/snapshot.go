@@ -32,7 +32,7 @@ type Snapshot struct {
 	State      *manifest.State
 }
 
-// LoadSnapshot reads a snapshot's file, gzipped or not.
+// LoadSnapshot reads a snapshot's file, gzipped or not. A half that the file lacks is nil.
 func LoadSnapshot(ctx context.Context, path string) (Snapshot, error) {
 	text, file, err := open(ctx, path)
 	if err != nil {
@@ -132,7 +132,8 @@ func CheckTarget(ctx context.Context, path string) error {
 	return nil
 }
 
-// Save writes the file atomically, for its owner's eyes only, and gzipped if the name ends in .gz. It returns the size.
+// Save writes the file atomically, for its owner's eyes only, and gzipped if the name ends in .gz. It returns the size in bytes.
+// It replaces whatever is there, so ask CheckTarget first.
 func (s Snapshot) Save(path string) (int, error) {
 	text, err := s.Encode()
 	if err != nil {
