@@ -53,7 +53,8 @@ type Replacement struct {
 	BlockedBy string `json:"blockedBy,omitzero"`
 }
 
-// Undecided is a NodeClaim or Machine of which it cannot be said whether it gets replaced.
+// Undecided is an object about which facts are missing: in a Change, a NodeClaim or Machine that may get replaced,
+// and in a Verification, one that could not be compared.
 type Undecided struct {
 	Name string `json:"name"`
 	Why  string `json:"why"`

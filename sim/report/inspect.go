@@ -21,7 +21,8 @@ type Row struct {
 type Description struct {
 	Kind, Namespace, Name string
 	APIVersion            string
-	Health                Verdict
+	// Health is as in a Row.
+	Health Verdict
 	// About has the age, the labels, who manages it and the columns of get. Spec has the rest of the spec, in brief.
 	About, Spec []Fact
 	Conditions  []Condition

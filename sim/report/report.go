@@ -1,4 +1,5 @@
-// Package report holds what a simulation found. Its JSON form is what -o json prints.
+// Package report holds what a simulation found, and what describes a stored object.
+// The JSON form of a Report is what -o json prints.
 package report
 
 import "time"
@@ -9,9 +10,9 @@ const Format = 1
 // Report is the answer to one simulate, plan, why or verify.
 type Report struct {
 	Format int `json:"format"`
-	// Engines are the versions of the upstream code that was run.
+	// Engines are the versions of the upstream code that is linked.
 	Engines map[string]string `json:"engines"`
-	// CapturedAt is the time of the snapshot, if one was used.
+	// CapturedAt is the time of the snapshot in RFC 3339, or "" if none was used.
 	CapturedAt string `json:"capturedAt"`
 	// Age is how old that snapshot is at the simulation's clock.
 	Age     time.Duration `json:"-"`
@@ -49,9 +50,10 @@ type Result struct {
 	Verdict    Verdict     `json:"verdict"`
 	Rejections []Rejection `json:"rejections"`
 	// Object is the object after defaulting, with its predicted status.
-	Object    map[string]any `json:"object"`
-	Findings  []Finding      `json:"findings"`
-	Unchecked []Unchecked    `json:"unchecked"`
+	Object map[string]any `json:"object"`
+	// Findings come worst first.
+	Findings  []Finding   `json:"findings"`
+	Unchecked []Unchecked `json:"unchecked"`
 	// Selections say what each selector resolved to, and why.
 	Selections []Selection `json:"selections,omitzero"`
 	// Tables hold what reads best as rows and columns.
@@ -65,7 +67,7 @@ type Result struct {
 	Actions  []Action `json:"actions,omitzero"`
 }
 
-// Ref names the object as kubectl would take it, with its namespace if it has one.
+// Ref names the object for people: KIND/NAME, followed by " in NAMESPACE" if it has one.
 func (r Result) Ref() string {
 	return ref(r.Kind, r.Namespace, r.Name)
 }
@@ -128,7 +130,7 @@ type Selection struct {
 	PassedOver []Choice `json:"passedOver,omitzero"`
 }
 
-// Choice is one AWS resource in a Selection.
+// Choice is one thing that a selector matches, such as a subnet or a Cluster.
 type Choice struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
