@@ -18,7 +18,8 @@ import (
 type Attachment struct {
 	// Kubeconfig is only read. Context defaults to its current one.
 	Kubeconfig, Context string
-	Endpoint            string
+	// Endpoint is the URL of LocalStack or moto.
+	Endpoint string
 	// AllowedHosts may be used although they are not loopback. AWS's own never are.
 	AllowedHosts []string
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// Down removes what Up made, and nothing else. It returns a sentence that says what that was.
+// Down removes what Up made, and nothing else. It returns words for the user that say what that was.
+// A sandbox that does not exist is no error.
 func Down(ctx context.Context, name string) (string, error) {
 	s, found, err := find(name)
 	if err != nil {

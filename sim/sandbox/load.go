@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/store"
 )
 
-// Loaded says where each thing went.
+// Loaded says where Load put each thing.
 type Loaded struct {
 	// Region is the emulator's, and RegionChanged says that the account moved it there.
 	Region        string `json:"region"`
@@ -23,13 +23,14 @@ type Loaded struct {
 	Emulator map[string]int `json:"emulator"`
 	Cluster  map[string]int `json:"cluster"`
 	// Overlay is what previews see, but neither server holds.
-	Overlay []Group `json:"overlay"`
+	Overlay []OverlayGroup `json:"overlay"`
 	// Ignored counts, by kind, the objects that nothing reads.
 	Ignored map[string]int `json:"ignored"`
 }
 
-// Group is some things of one type that stay in the overlay for one reason.
-type Group struct {
+// OverlayGroup is some things of one type that stay in the overlay for one reason.
+type OverlayGroup struct {
+	// What is a key of an account file, a kind, or a part such as "a route".
 	What  string `json:"what"`
 	Count int    `json:"count"`
 	// Names is empty where the reason holds for the whole type.
@@ -87,7 +88,7 @@ func (s *Sandbox) loadAccount(ctx context.Context, facts *account.Account, loade
 	loaded.Emulator = seeded.Held
 	for key, count := range facts.Counts() {
 		if why := whyNotEmulated[key]; why != "" && count > 0 {
-			kept[[2]string{key, why}] = &Group{What: key, Count: count, Names: []string{}, Why: why}
+			kept[groupKey{key, why}] = &OverlayGroup{What: key, Count: count, Names: []string{}, Why: why}
 		}
 	}
 	for _, item := range slices.Concat(seeded.Kept, seeded.Parts) {
@@ -150,23 +151,25 @@ func (s *Sandbox) keepAside(placements []kube.Placement, from sim.Input) error {
 	return s.folder.Write(store.ObjectsFile, overlay)
 }
 
-// groups are by type and reason.
-type groups map[[2]string]*Group
+type groupKey struct{ what, why string }
+
+type groups map[groupKey]*OverlayGroup
 
 func (g groups) add(what, name, why string) {
-	key := [2]string{what, why}
+	key := groupKey{what, why}
 	if g[key] == nil {
-		g[key] = &Group{What: what, Why: why}
+		g[key] = &OverlayGroup{What: what, Why: why}
 	}
 	g[key].Count++
 	g[key].Names = append(g[key].Names, name)
 }
 
-func (g groups) sorted() []Group {
-	sorted := []Group{}
-	for _, key := range slices.SortedFunc(maps.Keys(g), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		g[key].Names = slices.Compact(g[key].Names)
-		sorted = append(sorted, *g[key])
+func (g groups) sorted() []OverlayGroup {
+	sorted := []OverlayGroup{}
+	for _, group := range g {
+		group.Names = slices.Compact(group.Names)
+		sorted = append(sorted, *group)
 	}
+	slices.SortFunc(sorted, func(a, b OverlayGroup) int { return cmp.Or(cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why)) })
 	return sorted
 }

@@ -96,7 +96,7 @@ func (s *Sandbox) readState(ctx context.Context) (input sim.Input, err error) {
 	return input, nil
 }
 
-// Respell changes the emulator's ids in the specs of manifests to those of the account that was loaded.
+// Respell changes, in place, the emulator's ids in the specs of manifests to those of the account that was loaded.
 func (s *Sandbox) Respell(manifests []*manifest.Object) error {
 	overlay, err := s.readAccountOverlay()
 	respell(manifests, overlay)

@@ -18,14 +18,14 @@ import (
 // DefaultName is that of the sandbox when there is no need for several.
 const DefaultName = "default"
 
-// Sandbox is one that Up has recorded.
+// Sandbox is one that Up has recorded. Open and Up return one.
 type Sandbox struct {
 	name   string
 	folder store.Folder
 	record store.Record
 }
 
-// Names returns those of all sandboxes.
+// Names returns those of all sandboxes, sorted.
 func Names() ([]string, error) { return store.Names() }
 
 // Open returns a sandbox that is up. It opens no connection.

@@ -21,18 +21,19 @@ const attempts = 3
 type Rehearsal struct {
 	// Manifests are applied first. There may be none.
 	Manifests []*manifest.Object
-	// Read returns the sandbox as it is now, as Sandbox.Read does, with the caller's settings and files over it.
+	// Read returns the sandbox as it is now, as Sandbox.Read does, with the caller's settings and files over it. It is required.
 	Read func(context.Context) (sim.Input, error)
 	// ApplyResources really applies what the ClusterResourceSets bring, with the sandbox as their workload cluster.
 	ApplyResources bool
 }
 
-// Outcome is that of one pass.
+// Outcome is what one pass of Simulate or Watch found and did.
 type Outcome struct {
 	// Report is about the manifests or, with none, about the stored objects.
 	Report *report.Report
 	// Writes say what was changed in the cluster, one object each.
-	Writes   []string
+	Writes []string
+	// Warnings say what could not be written.
 	Warnings []string
 
 	// stored is about the stored objects, after the manifests were applied.

@@ -13,27 +13,27 @@ import (
 type Status struct {
 	Name string `json:"name"`
 	// Runtime runs its containers. It is empty for an attached sandbox.
-	Runtime    string `json:"runtime"`
-	Kubeconfig string `json:"kubeconfig"`
-	Region     string `json:"region"`
-	Cluster    Part   `json:"cluster"`
-	Emulator   Part   `json:"emulator"`
+	Runtime    string       `json:"runtime"`
+	Kubeconfig string       `json:"kubeconfig"`
+	Region     string       `json:"region"`
+	Cluster    ServerStatus `json:"cluster"`
+	Emulator   ServerStatus `json:"emulator"`
 	// IDs are the emulator's, by those of the loaded account.
 	IDs map[string]string `json:"ids"`
 }
 
-// Part is one of a sandbox's two servers.
-type Part struct {
+// ServerStatus is how one of a sandbox's two servers is doing.
+type ServerStatus struct {
 	Address string `json:"address"`
 	// Problem is empty if it is ready.
 	Problem string `json:"problem"`
 }
 
-// Status asks both servers.
+// Status asks both servers. One that is not ready has a Problem, and is no error.
 func (s *Sandbox) Status(ctx context.Context) (Status, error) {
 	status := Status{
 		Name: s.name, Runtime: s.record.Runtime, Kubeconfig: s.folder.Kubeconfig(), Region: s.record.Region,
-		Emulator: Part{Address: s.record.Endpoint}, IDs: map[string]string{},
+		Emulator: ServerStatus{Address: s.record.Endpoint}, IDs: map[string]string{},
 	}
 	overlay, err := s.readAccountOverlay()
 	if err != nil {

@@ -18,7 +18,6 @@ import (
 
 // What a new sandbox has unless Options say otherwise.
 const (
-	DefaultNodeImage       = containers.DefaultNodeImage
 	DefaultLocalStackImage = containers.DefaultLocalStackImage
 	DefaultRegion          = "us-east-1"
 )
@@ -30,17 +29,19 @@ var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 
 // Options say what sandbox to make.
 type Options struct {
+	// Name has at most 24 lower-case letters, digits and inner dashes. It is required.
 	Name string
 	// Region holds until an account is loaded, which brings its own.
 	Region string
 
-	// Attach, if set, adopts servers that already run. The fields after it are then not used.
-	Attach                     *Attachment
+	// Attach, if set, adopts servers that already run. The images and the port must then be left out.
+	Attach *Attachment
+	// NodeImage defaults to the one that the linked kind was released with.
 	NodeImage, LocalStackImage string
 	// Port is LocalStack's on 127.0.0.1. With 0 it gets a free one.
 	Port int
 
-	// Progress, if set, hears of each step. Calls do not overlap.
+	// Progress, if set, hears of each step, and of the part that takes it, such as "kind". It is never run twice at once.
 	Progress func(part, step string)
 }
 
@@ -108,7 +109,7 @@ func (s *Sandbox) create(ctx context.Context, options Options) error {
 		return err
 	}
 	s.record.Runtime = string(runtime)
-	s.record.NodeImage, s.record.LocalStackImage = cmp.Or(options.NodeImage, DefaultNodeImage), cmp.Or(options.LocalStackImage, DefaultLocalStackImage)
+	s.record.NodeImage, s.record.LocalStackImage = cmp.Or(options.NodeImage, containers.DefaultNodeImage), cmp.Or(options.LocalStackImage, DefaultLocalStackImage)
 	if err := s.save(); err != nil {
 		return err
 	}
