@@ -41,8 +41,13 @@ var held = []list{
 // catalog are the other lists that an emulator answers. They are large, and stand in only while no account is loaded.
 var catalog = []string{"InstanceTypes", "InstanceTypeOfferings", "AvailabilityZones", "Images", "Snapshots", "Reservations", "clusters"}
 
-func (l list) items(document item) []item {
-	values, _ := document[l.key].([]any)
+func (l list) items(document item) []item { return members(document[l.key]) }
+
+func (l list) id(resource item) string { return text(resource, l.idField) }
+
+// members returns the items of a value that is a list.
+func members(field any) []item {
+	values, _ := field.([]any)
 	items := make([]item, 0, len(values))
 	for _, value := range values {
 		if fields, ok := value.(item); ok {
@@ -51,8 +56,6 @@ func (l list) items(document item) []item {
 	}
 	return items
 }
-
-func (l list) id(resource item) string { return text(resource, l.idField) }
 
 func text(resource item, field string) string {
 	value, _ := resource[field].(string)

@@ -11,12 +11,14 @@ import (
 
 // seedGroups makes all groups before any rule, since rules name other groups.
 func (s *seeder) seedGroups(ctx context.Context) {
-	byName := map[[2]string]*ec2types.SecurityGroup{}
+	defaults := map[string]*ec2types.SecurityGroup{}
 	for _, group := range s.present.SecurityGroups.Items() {
-		byName[[2]string{aws.ToString(group.VpcId), *group.GroupName}] = &group
+		if *group.GroupName == "default" {
+			defaults[aws.ToString(group.VpcId)] = &group
+		}
 	}
 	made := map[string]ec2types.SecurityGroup{}
-	each(s, &s.facts.SecurityGroups, func(g ec2types.SecurityGroup) *string { return g.GroupId }, func(group ec2types.SecurityGroup) (err error) {
+	seedEach(s, &s.facts.SecurityGroups, func(g ec2types.SecurityGroup) *string { return g.GroupId }, func(group ec2types.SecurityGroup) (err error) {
 		if group.VpcId == nil {
 			return unfit("it has no VpcId")
 		}
@@ -24,12 +26,12 @@ func (s *seeder) seedGroups(ctx context.Context) {
 		made[*group.GroupId], err = ensure(ctx, s, &s.present.SecurityGroups, group.GroupId, group.Tags,
 			func(g ec2types.SecurityGroup) (*string, []ec2types.Tag) { return g.GroupId, g.Tags },
 			func() (*ec2types.SecurityGroup, error) {
-				if present := byName[[2]string{*vpc, *group.GroupName}]; present != nil && *group.GroupName == "default" {
+				if present := defaults[*vpc]; present != nil && *group.GroupName == "default" {
 					return present, nil
 				}
 				out, err := s.ec2.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{VpcId: vpc, GroupName: group.GroupName, Description: cmp.Or(group.Description, group.GroupName)})
 				everywhere := ec2types.IpPermission{IpProtocol: aws.String("-1"), IpRanges: []ec2types.IpRange{{CidrIp: aws.String("0.0.0.0/0")}}}
-				return &ec2types.SecurityGroup{GroupId: answer(out).GroupId, IpPermissionsEgress: []ec2types.IpPermission{everywhere}}, err
+				return &ec2types.SecurityGroup{GroupId: orZero(out).GroupId, IpPermissionsEgress: []ec2types.IpPermission{everywhere}}, err
 			})
 		return err
 	})

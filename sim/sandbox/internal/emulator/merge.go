@@ -50,10 +50,6 @@ func mergeField(field string, original, baseline, now any) any {
 	}
 }
 
-func members(value any) []item {
-	return list{key: "members"}.items(item{"members": value})
-}
-
 func mergeMembers(identity []string, original, baseline, now []item) []any {
 	idOf := func(member item) (id string) {
 		for _, field := range identity {

@@ -20,7 +20,7 @@ import (
 const trustsNobody = `{"Version":"2012-10-17","Statement":[{"Effect":"Deny","Principal":{"AWS":"*"},"Action":"sts:AssumeRole"}]}`
 
 func (s *seeder) seedKeyPairs(ctx context.Context) {
-	each(s, &s.facts.KeyPairs, func(k ec2types.KeyPairInfo) *string { return k.KeyName }, func(pair ec2types.KeyPairInfo) (err error) {
+	seedEach(s, &s.facts.KeyPairs, func(k ec2types.KeyPairInfo) *string { return k.KeyName }, func(pair ec2types.KeyPairInfo) (err error) {
 		if _, found := s.present.KeyPairs.Get(*pair.KeyName); !found {
 			_, err = s.ec2.CreateKeyPair(ctx, &ec2.CreateKeyPairInput{KeyName: pair.KeyName, KeyType: ec2types.KeyTypeEd25519})
 		}
@@ -29,7 +29,7 @@ func (s *seeder) seedKeyPairs(ctx context.Context) {
 }
 
 func (s *seeder) seedRoles(ctx context.Context) {
-	each(s, &s.facts.Roles, func(r iamtypes.Role) *string { return r.RoleName }, func(role iamtypes.Role) (err error) {
+	seedEach(s, &s.facts.Roles, func(r iamtypes.Role) *string { return r.RoleName }, func(role iamtypes.Role) (err error) {
 		policy := aws.ToString(role.AssumeRolePolicyDocument)
 		if policy == "" {
 			policy = trustsNobody
@@ -47,7 +47,7 @@ func (s *seeder) seedRoles(ctx context.Context) {
 }
 
 func (s *seeder) seedProfiles(ctx context.Context) {
-	each(s, &s.facts.InstanceProfiles, func(p iamtypes.InstanceProfile) *string { return p.InstanceProfileName }, func(profile iamtypes.InstanceProfile) error {
+	seedEach(s, &s.facts.InstanceProfiles, func(p iamtypes.InstanceProfile) *string { return p.InstanceProfileName }, func(profile iamtypes.InstanceProfile) error {
 		name := profile.InstanceProfileName
 		present, found := s.present.InstanceProfiles.Get(*name)
 		if !found {
@@ -68,7 +68,7 @@ func (s *seeder) seedProfiles(ctx context.Context) {
 }
 
 func (s *seeder) seedParameters(ctx context.Context) {
-	each(s, &s.facts.Parameters, func(p ssmtypes.Parameter) *string { return p.Name }, func(parameter ssmtypes.Parameter) error {
+	seedEach(s, &s.facts.Parameters, func(p ssmtypes.Parameter) *string { return p.Name }, func(parameter ssmtypes.Parameter) error {
 		switch {
 		case isReserved(*parameter.Name):
 			return unfit("only AWS can write under /aws/")

@@ -1,7 +1,6 @@
 package emulator
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"net/netip"
@@ -10,58 +9,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 )
 
 // standInBlock is that of a VPC of which nothing gives one.
 const standInBlock = "10.255.0.0/16"
-
-// emulated returns the emulator's id for one of the user's, or else the id itself.
-func (s *seeder) emulated(id *string) *string {
-	if mapped, ok := s.ids[aws.ToString(id)]; ok {
-		return &mapped
-	}
-	return id
-}
-
-// ensure returns the emulator's counterpart of a resource, which it creates if there is none, and gives it the resource's tags.
-func ensure[T any](ctx context.Context, s *seeder, present *account.List[T], id *string, tags []ec2types.Tag,
-	identify func(T) (*string, []ec2types.Tag), create func() (*T, error),
-) (T, error) {
-	resource, found := present.Get(*s.emulated(id))
-	if !found {
-		made, err := create()
-		if err != nil {
-			return resource, err
-		}
-		resource = *made
-	}
-	emulated, oldTags := identify(resource)
-	s.ids[*id] = *emulated
-	// Not cancelled: without its tag, the next load would make the resource again.
-	s.part(id, "tags", s.retag(context.WithoutCancel(ctx), *emulated, oldTags, append(slices.Clip(tags), ec2types.Tag{Key: aws.String(idTag), Value: id})))
-	return resource, nil
-}
-
-func (s *seeder) retag(ctx context.Context, id string, old, wanted []ec2types.Tag) error {
-	var gone []ec2types.Tag
-	for _, tag := range old {
-		if !slices.ContainsFunc(wanted, func(kept ec2types.Tag) bool { return aws.ToString(kept.Key) == aws.ToString(tag.Key) }) {
-			gone = append(gone, ec2types.Tag{Key: tag.Key})
-		}
-	}
-	if len(gone) > 0 {
-		if _, err := s.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{id}, Tags: gone}); err != nil {
-			return err
-		}
-	}
-	_, err := s.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{id}, Tags: wanted})
-	return err
-}
-
-// answer returns a call's output, or an empty one if it failed, so that its fields can be read either way.
-func answer[T any](out *T) *T { return cmp.Or(out, new(T)) }
 
 // seedVPCs also makes a stand-in for each VPC that the account only names.
 func (s *seeder) seedVPCs(ctx context.Context) {
@@ -77,7 +28,7 @@ func (s *seeder) seedVPCs(ctx context.Context) {
 			subnets[aws.ToString(subnet.VpcId)] = append(subnets[aws.ToString(subnet.VpcId)], block)
 		}
 	}
-	each(s, &s.facts.Vpcs, func(vpc ec2types.Vpc) *string { return vpc.VpcId }, func(vpc ec2types.Vpc) error {
+	seedEach(s, &s.facts.Vpcs, func(vpc ec2types.Vpc) *string { return vpc.VpcId }, func(vpc ec2types.Vpc) error {
 		return s.seedVPC(ctx, vpc, subnets[*vpc.VpcId])
 	})
 	for _, id := range slices.Sorted(maps.Keys(subnets)) {
@@ -92,7 +43,7 @@ func (s *seeder) seedVPCs(ctx context.Context) {
 		}
 		// A VPC of an earlier load keeps its baseline, and so the changes made to it.
 		_, loadedBefore := s.all.Vpcs.Get(id)
-		s.seeded[[2]string{s.facts.Vpcs.Key(), id}] = !found || !loadedBefore && s.ids[id] != ""
+		s.seeded[itemRef{s.facts.Vpcs.Key(), id}] = !found || !loadedBefore && s.ids[id] != ""
 	}
 }
 
@@ -105,7 +56,7 @@ func (s *seeder) seedVPC(ctx context.Context, vpc ec2types.Vpc, subnets []netip.
 				first = blocks[0].String()
 			}
 			out, err := s.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: &first})
-			return answer(out).Vpc, err
+			return orZero(out).Vpc, err
 		})
 	if err == nil {
 		s.addBlocks(ctx, vpc.VpcId, made, blocks)
@@ -143,14 +94,14 @@ func covering(blocks, subnets []netip.Prefix) []netip.Prefix {
 }
 
 func (s *seeder) seedSubnets(ctx context.Context) {
-	each(s, &s.facts.Subnets, func(subnet ec2types.Subnet) *string { return subnet.SubnetId }, func(subnet ec2types.Subnet) error {
+	seedEach(s, &s.facts.Subnets, func(subnet ec2types.Subnet) *string { return subnet.SubnetId }, func(subnet ec2types.Subnet) error {
 		if subnet.CidrBlock == nil || subnet.VpcId == nil {
 			return unfit("it has no CidrBlock or no VpcId")
 		}
 		made, err := ensure(ctx, s, &s.present.Subnets, subnet.SubnetId, subnet.Tags, func(n ec2types.Subnet) (*string, []ec2types.Tag) { return n.SubnetId, n.Tags },
 			func() (*ec2types.Subnet, error) {
 				out, err := s.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: s.emulated(subnet.VpcId), CidrBlock: subnet.CidrBlock, AvailabilityZone: subnet.AvailabilityZone})
-				return answer(out).Subnet, err
+				return orZero(out).Subnet, err
 			})
 		if public := aws.ToBool(subnet.MapPublicIpOnLaunch); err == nil && public != aws.ToBool(made.MapPublicIpOnLaunch) {
 			_, err := s.ec2.ModifySubnetAttribute(ctx, &ec2.ModifySubnetAttributeInput{SubnetId: made.SubnetId, MapPublicIpOnLaunch: &ec2types.AttributeBooleanValue{Value: &public}})

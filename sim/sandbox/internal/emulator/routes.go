@@ -14,12 +14,12 @@ import (
 const notAvailable = unfit("it is not available, and the emulator would make it so")
 
 func (s *seeder) seedGateways(ctx context.Context) {
-	each(s, &s.facts.InternetGateways, func(g ec2types.InternetGateway) *string { return g.InternetGatewayId }, func(gateway ec2types.InternetGateway) error {
+	seedEach(s, &s.facts.InternetGateways, func(g ec2types.InternetGateway) *string { return g.InternetGatewayId }, func(gateway ec2types.InternetGateway) error {
 		made, err := ensure(ctx, s, &s.present.InternetGateways, gateway.InternetGatewayId, gateway.Tags,
 			func(g ec2types.InternetGateway) (*string, []ec2types.Tag) { return g.InternetGatewayId, g.Tags },
 			func() (*ec2types.InternetGateway, error) {
 				out, err := s.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{})
-				return answer(out).InternetGateway, err
+				return orZero(out).InternetGateway, err
 			})
 		if err == nil && len(gateway.Attachments) > len(made.Attachments) {
 			_, err := s.ec2.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: made.InternetGatewayId, VpcId: s.emulated(gateway.Attachments[0].VpcId)})
@@ -27,7 +27,7 @@ func (s *seeder) seedGateways(ctx context.Context) {
 		}
 		return err
 	})
-	each(s, &s.facts.NatGateways, func(g ec2types.NatGateway) *string { return g.NatGatewayId }, func(gateway ec2types.NatGateway) error {
+	seedEach(s, &s.facts.NatGateways, func(g ec2types.NatGateway) *string { return g.NatGatewayId }, func(gateway ec2types.NatGateway) error {
 		if gateway.State != "" && gateway.State != ec2types.NatGatewayStateAvailable {
 			return notAvailable
 		}
@@ -38,17 +38,10 @@ func (s *seeder) seedGateways(ctx context.Context) {
 			func(g ec2types.NatGateway) (*string, []ec2types.Tag) { return g.NatGatewayId, g.Tags },
 			func() (*ec2types.NatGateway, error) {
 				out, err := s.ec2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: s.emulated(gateway.SubnetId), ConnectivityType: gateway.ConnectivityType})
-				return answer(out).NatGateway, err
+				return orZero(out).NatGateway, err
 			})
 		return err
 	})
-}
-
-// release frees an id from a resource that was deleted and is still listed.
-func (s *seeder) release(ctx context.Context, id *string) {
-	_, err := s.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{*s.emulated(id)}, Tags: []ec2types.Tag{{Key: aws.String(idTag)}}})
-	s.part(id, "tags", err)
-	delete(s.ids, *id)
 }
 
 func isMain(table ec2types.RouteTable) bool {
@@ -66,7 +59,7 @@ func (s *seeder) seedRouteTables(ctx context.Context) {
 			associations[aws.ToString(association.SubnetId)] = association
 		}
 	}
-	each(s, &s.facts.RouteTables, func(t ec2types.RouteTable) *string { return t.RouteTableId }, func(table ec2types.RouteTable) error {
+	seedEach(s, &s.facts.RouteTables, func(t ec2types.RouteTable) *string { return t.RouteTableId }, func(table ec2types.RouteTable) error {
 		made, err := ensure(ctx, s, &s.present.RouteTables, table.RouteTableId, table.Tags,
 			func(t ec2types.RouteTable) (*string, []ec2types.Tag) { return t.RouteTableId, t.Tags },
 			func() (*ec2types.RouteTable, error) {
@@ -74,7 +67,7 @@ func (s *seeder) seedRouteTables(ctx context.Context) {
 					return main, nil
 				}
 				out, err := s.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: s.emulated(table.VpcId)})
-				return answer(out).RouteTable, err
+				return orZero(out).RouteTable, err
 			})
 		if err != nil {
 			return err
@@ -130,7 +123,7 @@ func (s *seeder) setRoutes(ctx context.Context, table, present ec2types.RouteTab
 }
 
 func (s *seeder) seedEndpoints(ctx context.Context) {
-	each(s, &s.facts.VpcEndpoints, func(e ec2types.VpcEndpoint) *string { return e.VpcEndpointId }, func(endpoint ec2types.VpcEndpoint) error {
+	seedEach(s, &s.facts.VpcEndpoints, func(e ec2types.VpcEndpoint) *string { return e.VpcEndpointId }, func(endpoint ec2types.VpcEndpoint) error {
 		if endpoint.State != "" && !strings.EqualFold(string(endpoint.State), string(ec2types.StateAvailable)) {
 			return notAvailable
 		}
@@ -144,19 +137,8 @@ func (s *seeder) seedEndpoints(ctx context.Context) {
 					VpcId: s.emulated(endpoint.VpcId), ServiceName: endpoint.ServiceName, VpcEndpointType: endpoint.VpcEndpointType, PrivateDnsEnabled: endpoint.PrivateDnsEnabled,
 					SubnetIds: s.allEmulated(endpoint.SubnetIds), RouteTableIds: s.allEmulated(endpoint.RouteTableIds),
 				})
-				return answer(out).VpcEndpoint, err
+				return orZero(out).VpcEndpoint, err
 			})
 		return err
 	})
-}
-
-// allEmulated leaves out the ids of what the emulator does not hold.
-func (s *seeder) allEmulated(ids []string) []string {
-	var emulated []string
-	for _, id := range ids {
-		if mapped, ok := s.ids[id]; ok {
-			emulated = append(emulated, mapped)
-		}
-	}
-	return emulated
 }

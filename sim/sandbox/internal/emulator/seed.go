@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
-	"github.com/aws/smithy-go"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 )
@@ -30,6 +26,9 @@ type Seeded struct {
 	Parts []Kept
 }
 
+// itemRef names an item by the key of its list and its id.
+type itemRef struct{ key, id string }
+
 type seeder struct {
 	Emulator
 	Seeded
@@ -42,8 +41,8 @@ type seeder struct {
 	// present is what the emulator held when it was last listed.
 	present *account.Account
 	ids     map[string]string
-	// seeded holds the key and id of each item that the emulator took.
-	seeded map[[2]string]bool
+	// seeded holds the items that the emulator took.
+	seeded map[itemRef]bool
 	// failure is the first error that was no refusal. It ends the seeding.
 	failure error
 }
@@ -72,7 +71,7 @@ func (e Emulator) Seed(ctx context.Context, overlay *Overlay, facts *account.Acc
 		overlay.Baselines, facts = nil, all
 	}
 	s := &seeder{
-		Emulator: e, Seeded: Seeded{Held: map[string]int{}}, facts: facts, all: all, present: listing.facts, ids: findIDs(overlay, listing), seeded: map[[2]string]bool{},
+		Emulator: e, Seeded: Seeded{Held: map[string]int{}}, facts: facts, all: all, present: listing.facts, ids: findIDs(overlay, listing), seeded: map[itemRef]bool{},
 		ec2: ec2.NewFromConfig(settings), iam: iam.NewFromConfig(settings), ssm: ssm.NewFromConfig(settings),
 	}
 	overlay.Load = rand.Text()
@@ -141,7 +140,7 @@ func (s *seeder) takeBaselines(overlay *Overlay, listing Listing) {
 		for id, now := range current[each.key] {
 			vpc := text(now, "VpcId")
 			comesWithVPC := isAutomatic(now) && (s.ids[vpc] != "" || current["Vpcs"][vpc]["IsDefault"] == true)
-			if s.seeded[[2]string{each.key, id}] || comesWithVPC && baselines[id] == nil {
+			if s.seeded[itemRef{each.key, id}] || comesWithVPC && baselines[id] == nil {
 				baselines[id] = now
 			}
 		}
@@ -156,51 +155,4 @@ func (s *seeder) takeBaselines(overlay *Overlay, listing Listing) {
 func isAutomatic(resource item) bool {
 	isMain := slices.ContainsFunc(members(resource["Associations"]), func(association item) bool { return association["Main"] == true })
 	return len(members(resource["Tags"])) == 0 && (isMain || resource["IsDefault"] == true || resource["DefaultForAz"] == true || resource["GroupName"] == "default")
-}
-
-// unfit is the reason why an item is not even offered to the emulator.
-type unfit string
-
-func (u unfit) Error() string { return string(u) }
-
-// each seeds the items of a list. One that the emulator refuses stays in the overlay.
-func each[T any](s *seeder, items *account.List[T], id func(T) *string, seed func(T) error) {
-	for _, resource := range items.Items() {
-		if s.failure != nil {
-			return
-		}
-		name := aws.ToString(id(resource))
-		if why := s.refusal(name, seed(resource)); why != "" {
-			s.Kept = append(s.Kept, Kept{items.Key(), name, why})
-		} else {
-			s.Held[items.Key()]++
-			s.seeded[[2]string{items.Key(), name}] = true
-		}
-	}
-}
-
-// part notes it if the emulator refused a part of an item.
-func (s *seeder) part(owner *string, what string, err error) {
-	if why := s.refusal(*owner, err); why != "" {
-		s.Parts = append(s.Parts, Kept{Key: what, Name: *owner, Why: why})
-	}
-}
-
-func (s *seeder) refusal(name string, err error) string {
-	if reason, ok := errors.AsType[unfit](err); ok {
-		return string(reason)
-	}
-	if refused, ok := errors.AsType[smithy.APIError](err); ok && refused.ErrorCode() != "UnknownError" {
-		return "the emulator refuses it with " + refused.ErrorCode()
-	}
-	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response.Response != nil && response.HTTPStatusCode() >= 400 {
-		return "the emulator does not implement it"
-	}
-	if _, ok := errors.AsType[smithy.InvalidParamsError](err); ok {
-		return "it lacks a field that the emulator needs"
-	}
-	if err != nil && s.failure == nil {
-		s.failure = fmt.Errorf("seeding the emulator with %s: %w", name, err)
-	}
-	return ""
 }

@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // loadedAnnotation is on what sandbox load put there. It holds the object's own creation time, which the server replaces.
@@ -28,37 +27,17 @@ type Cluster struct {
 	*Server
 	// namespaces are known to exist.
 	namespaces map[string]bool
-	written    map[Version]bool
+	written    map[revision]bool
 }
 
-// Key is an object's identity.
-type Key struct {
-	schema.GroupKind
-	Namespace, Name string
-}
-
-// KeyOf returns an object's identity.
-func KeyOf(object *unstructured.Unstructured) Key {
-	return Key{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
-}
-
-// KeyOfResult returns the identity of a result's object.
-func KeyOfResult(result *report.Result) Key {
-	return Key{schema.FromAPIVersionAndKind(result.APIVersion, result.Kind).GroupKind(), result.Namespace, result.Name}
-}
-
-func (k Key) String() string {
-	return report.Result{Kind: k.Kind, Namespace: k.Namespace, Name: k.Name}.Ref()
-}
-
-// Version is one state of one object.
-type Version struct {
+// revision is one state of one object.
+type revision struct {
 	uid             types.UID
 	resourceVersion string
 }
 
-func versionOf(object metav1.Object) Version {
-	return Version{object.GetUID(), object.GetResourceVersion()}
+func revisionOf(object metav1.Object) revision {
+	return revision{object.GetUID(), object.GetResourceVersion()}
 }
 
 // Read returns the objects of all Kinds, in a fixed order.
@@ -97,15 +76,6 @@ func IsNew(object *manifest.Object) bool {
 	return IsStored(object) && !loaded && object.Object["status"] == nil
 }
 
-// Index returns objects by identity. Of two, the later wins.
-func Index(objects []*manifest.Object) map[Key]*manifest.Object {
-	index := make(map[Key]*manifest.Object, len(objects))
-	for _, object := range objects {
-		index[KeyOf(&object.Unstructured)] = object
-	}
-	return index
-}
-
 func (c *Cluster) at(key Key) dynamic.ResourceInterface {
 	return c.client.Resource(resources()[key.GroupKind]).Namespace(key.Namespace)
 }
@@ -113,7 +83,7 @@ func (c *Cluster) at(key Key) dynamic.ResourceInterface {
 // note remembers a write, so that a watch can tell it from somebody else's.
 func (c *Cluster) note(object *unstructured.Unstructured, err error) (*unstructured.Unstructured, error) {
 	if err == nil {
-		c.written[versionOf(object)] = true
+		c.written[revisionOf(object)] = true
 	}
 	return object, err
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -46,11 +47,7 @@ var resources = sync.OnceValue(func() map[schema.GroupKind]schema.GroupVersionRe
 
 // Kinds returns those that a sandbox's API server holds.
 func Kinds() []schema.GroupKind {
-	var kinds []schema.GroupKind
-	for kind := range resources() {
-		kinds = append(kinds, kind)
-	}
-	return kinds
+	return slices.Collect(maps.Keys(resources()))
 }
 
 func storageVersion(crd *apiextensionsv1.CustomResourceDefinition) string {

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -48,17 +47,6 @@ func (c *Cluster) Apply(ctx context.Context, objects []*manifest.Object, namespa
 	return (&placing{Cluster: c, write: func(ctx context.Context, object, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 		return c.apply(ctx, c.at(KeyOf(object)), object, live)
 	}}).run(ctx, objects, namespace)
-}
-
-// KeyIn returns the identity that an object gets when it is applied in a namespace.
-func KeyIn(namespace string, object *manifest.Object) Key {
-	key := KeyOf(&object.Unstructured)
-	if kind, _ := sim.KindOf(key.GroupKind); kind.Namespaced {
-		key.Namespace = cmp.Or(key.Namespace, namespace, metav1.NamespaceDefault)
-	} else {
-		key.Namespace = ""
-	}
-	return key
 }
 
 func (p *placing) run(ctx context.Context, objects []*manifest.Object, namespace string) ([]Placement, error) {

@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/guard"
 )
 
@@ -136,15 +135,5 @@ func (s *Server) Marked(ctx context.Context, id string) (*Cluster, error) {
 	} else if found == "" || found != id {
 		return nil, fmt.Errorf("the cluster at %s lacks this sandbox's mark, so it is left alone", s.config.Host)
 	}
-	return &Cluster{Server: s, namespaces: map[string]bool{}, written: map[Version]bool{}}, nil
-}
-
-func text(object any, path string) string {
-	value, _ := fieldpath.Get(object, path).(string)
-	return value
-}
-
-func listAt(object any, path string) []any {
-	items, _ := fieldpath.Get(object, path).([]any)
-	return items
+	return &Cluster{Server: s, namespaces: map[string]bool{}, written: map[revision]bool{}}, nil
 }

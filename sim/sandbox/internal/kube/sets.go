@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
@@ -34,9 +35,11 @@ type delivery struct {
 	log    *Log
 	mapper meta.ResettableRESTMapper
 	// failed says, for each set and resource that was tried, whether it was refused.
-	failed         map[[2]Key]bool
+	failed         map[setResource]bool
 	newDefinitions bool
 }
+
+type setResource struct{ set, resource Key }
 
 // Deliver really applies what the results' bindings call applied. Where the server refuses, it corrects the results.
 func (c *Cluster) Deliver(ctx context.Context, results []report.Result, state map[Key]*manifest.Object, log *Log) error {
@@ -44,11 +47,11 @@ func (c *Cluster) Deliver(ctx context.Context, results []report.Result, state ma
 	if err != nil {
 		return err
 	}
-	d := &delivery{Cluster: c, log: log, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(client)), failed: map[[2]Key]bool{}}
-	sets := map[[2]string]*report.Result{}
+	d := &delivery{Cluster: c, log: log, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(client)), failed: map[setResource]bool{}}
+	sets := map[types.NamespacedName]*report.Result{}
 	for i, result := range results {
 		if _, paused := (&unstructured.Unstructured{Object: result.Object}).GetAnnotations()[clusterapi.PausedAnnotation]; result.Kind == setKind && !paused {
-			sets[[2]string{result.Namespace, result.Name}] = &results[i]
+			sets[types.NamespacedName{Namespace: result.Namespace, Name: result.Name}] = &results[i]
 		}
 	}
 	for _, binding := range results {
@@ -56,7 +59,7 @@ func (c *Cluster) Deliver(ctx context.Context, results []report.Result, state ma
 			continue
 		}
 		for _, record := range listAt(binding.Object, "spec.bindings") {
-			if set := sets[[2]string{binding.Namespace, text(record, "clusterResourceSetName")}]; set != nil {
+			if set := sets[types.NamespacedName{Namespace: binding.Namespace, Name: text(record, "clusterResourceSetName")}]; set != nil {
 				if err := d.deliverRecord(ctx, set, record, state); err != nil {
 					return err
 				}
@@ -75,7 +78,7 @@ func (d *delivery) deliverRecord(ctx context.Context, set *report.Result, record
 		if entry["applied"] != true || source == nil || resourceset.Summarize(&source.Unstructured).Hash != entry["hash"] {
 			continue
 		}
-		pair := [2]Key{KeyOfResult(set), key}
+		pair := setResource{KeyOfResult(set), key}
 		if _, tried := d.failed[pair]; !tried {
 			if d.failed[pair], err = d.deliverSource(ctx, set, key, &source.Unstructured); err != nil {
 				return err

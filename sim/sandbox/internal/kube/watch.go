@@ -18,8 +18,8 @@ type Changes struct {
 	Arrived chan struct{}
 
 	mu   sync.Mutex
-	seen []Version
-	own  map[Version]bool
+	seen []revision
+	own  map[revision]bool
 }
 
 // Watch follows the objects of all Kinds until ctx ends. It returns once it would miss nothing.
@@ -30,11 +30,11 @@ func (c *Cluster) Watch(ctx context.Context) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := &Changes{Arrived: make(chan struct{}, 1), own: map[Version]bool{}}
+	changes := &Changes{Arrived: make(chan struct{}, 1), own: map[revision]bool{}}
 	var synced []cache.InformerSynced
 	for _, resource := range resources() {
 		_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-			ObjectType: &metav1.PartialObjectMetadata{}, Handler: changes,
+			ObjectType: &metav1.PartialObjectMetadata{}, Handler: changes.handler(),
 			ListerWatcher: &cache.ListWatch{
 				ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 					return client.Resource(resource).List(ctx, options)
@@ -55,20 +55,19 @@ func (c *Cluster) Watch(ctx context.Context) (*Changes, error) {
 	return changes, nil
 }
 
-// OnAdd is for the informers.
-func (c *Changes) OnAdd(object any, atStart bool) {
-	if !atStart {
-		c.OnUpdate(nil, object)
+func (c *Changes) handler() cache.ResourceEventHandler {
+	return cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(object any, atStart bool) {
+			if !atStart {
+				c.add(revisionOf(object.(metav1.Object)))
+			}
+		},
+		UpdateFunc: func(_, object any) { c.add(revisionOf(object.(metav1.Object))) },
+		DeleteFunc: func(any) { c.add(revision{}) },
 	}
 }
 
-// OnUpdate is for the informers.
-func (c *Changes) OnUpdate(_, object any) { c.add(versionOf(object.(metav1.Object))) }
-
-// OnDelete is for the informers.
-func (c *Changes) OnDelete(any) { c.add(Version{}) }
-
-func (c *Changes) add(version Version) {
+func (c *Changes) add(version revision) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.seen = append(c.seen, version)

@@ -15,11 +15,11 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Format is the version of every file in a sandbox's folder.
-const Format = 1
+// format is the version of every file in a sandbox's folder.
+const format = 1
 
-// HomeVariable moves the folders of all sandboxes.
-const HomeVariable = "KUBECTL_NODECLASS_HOME"
+// homeVariable moves the folders of all sandboxes.
+const homeVariable = "KUBECTL_NODECLASS_HOME"
 
 // The files of a sandbox.
 const (
@@ -49,12 +49,12 @@ type Record struct {
 type Folder string
 
 func home() (string, error) {
-	if set := os.Getenv(HomeVariable); set != "" {
+	if set := os.Getenv(homeVariable); set != "" {
 		return filepath.Abs(filepath.Join(set, "sandboxes"))
 	}
 	config, err := os.UserConfigDir()
 	if err != nil {
-		return "", fmt.Errorf("finding a folder for sandboxes: %w; set %s", err, HomeVariable)
+		return "", fmt.Errorf("finding a folder for sandboxes: %w; set %s", err, homeVariable)
 	}
 	return filepath.Join(config, "kubectl-nodeclass", "sandboxes"), nil
 }
@@ -103,8 +103,8 @@ func (f Folder) Read(file string, into any) (found bool, err error) {
 	}
 	var stored envelope
 	err = json.Unmarshal(text, &stored)
-	if stored.Format > Format {
-		return true, fmt.Errorf("%s has format %d, and this version reads up to format %d; upgrade kubectl-nodeclass", path, stored.Format, Format)
+	if stored.Format > format {
+		return true, fmt.Errorf("%s has format %d, and this version reads up to format %d; upgrade kubectl-nodeclass", path, stored.Format, format)
 	}
 	if err != nil || stored.Format < 1 || utiljson.Unmarshal(stored.Content, into) != nil {
 		return true, fmt.Errorf("%s is damaged; remove it, and make or load the sandbox again", path)
@@ -116,7 +116,7 @@ func (f Folder) Read(file string, into any) (found bool, err error) {
 func (f Folder) Write(file string, content any) error {
 	text, err := json.Marshal(content)
 	if err == nil {
-		text, err = json.MarshalIndent(envelope{Format, text}, "", " ")
+		text, err = json.MarshalIndent(envelope{format, text}, "", " ")
 	}
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", file, err)
