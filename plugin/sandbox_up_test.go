@@ -105,6 +105,28 @@ func TestSandboxUpCleansUpWhenInterrupted(t *testing.T) {
 	}
 }
 
+func TestSandboxUpIsLeftAloneWhileItRuns(t *testing.T) {
+	sandboxHome(t)
+	docker := useDockerStandIn(t, "docker")
+	docker.set("hang-kubeadm", "")
+	up := startCommand(t, strings.NewReader(""), "sandbox", "up")
+	up.await(t, "LocalStack: ready")
+	require.Eventually(t, func() bool { return docker.has("hanging-kubeadm") }, clusterPatience, 10*time.Millisecond)
+	made := docker.containers()
+
+	for _, verb := range []string{"down", "up"} {
+		got := run(t, "sandbox", verb)
+		require.Equal(t, 1, got.code, verb)
+		assert.Contains(t, got.stderr, `another sandbox up, load or down is at work on the sandbox "default"`)
+	}
+	assert.Equal(t, made, docker.containers())
+	sandboxRun(t, "sandbox", "down", "--name", "other")
+
+	up.interrupt()
+	up.wait()
+	sandboxRun(t, "sandbox", "down")
+}
+
 func TestSandboxDownClearsWhatAFailedCleanUpLeft(t *testing.T) {
 	home, docker := sandboxHome(t), useDockerStandIn(t, "docker")
 	docker.set("fail-kubeadm", "out of memory")

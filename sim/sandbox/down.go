@@ -3,11 +3,18 @@ package sandbox
 import (
 	"context"
 	"fmt"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/store"
 )
 
 // Down removes what Up made, and nothing else. It returns words for the user that say what that was.
 // A sandbox that does not exist is no error.
 func Down(ctx context.Context, name string) (string, error) {
+	unlock, err := store.Lock(name)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	s, found, err := find(name)
 	if err != nil {
 		return "", err

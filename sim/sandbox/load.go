@@ -42,6 +42,11 @@ type OverlayGroup struct {
 // and sets what is there already back to the input's word.
 func (s *Sandbox) Load(ctx context.Context, input sim.Input) (Loaded, error) {
 	loaded := Loaded{Emulator: map[string]int{}, Cluster: map[string]int{}, Ignored: map[string]int{}}
+	unlock, err := store.Lock(s.name)
+	if err != nil {
+		return loaded, err
+	}
+	defer unlock()
 	cluster, err := s.cluster(ctx)
 	if err != nil {
 		return loaded, err

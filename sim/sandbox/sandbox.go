@@ -1,5 +1,6 @@
 // Package sandbox runs the simulator against an API server and an AWS emulator that are there to be changed.
 // It writes only to a cluster that Up has marked, and to an emulator, with dummy credentials.
+// Of Up, Load and Down only one works on a sandbox at a time, in any process. Another fails at once.
 package sandbox
 
 import (

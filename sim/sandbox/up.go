@@ -47,12 +47,17 @@ type Options struct {
 
 // Up makes a sandbox, or brings back the one of that name. If making it fails or is interrupted, nothing stays.
 func Up(ctx context.Context, options Options) (*Sandbox, error) {
-	s, found, err := find(options.Name)
+	if options.Region != "" && !regionName.MatchString(options.Region) {
+		return nil, fmt.Errorf("the region %q must read like eu-west-1", options.Region)
+	}
+	unlock, err := store.Lock(options.Name)
 	if err != nil {
 		return nil, err
 	}
-	if options.Region != "" && !regionName.MatchString(options.Region) {
-		return nil, fmt.Errorf("the region %q must read like eu-west-1", options.Region)
+	defer unlock()
+	s, found, err := find(options.Name)
+	if err != nil {
+		return nil, err
 	}
 	options.Progress = oneAtATime(options.Progress)
 	if found && s.record.Ready {

@@ -21,6 +21,11 @@ const format = 1
 // homeVariable moves the folders of all sandboxes.
 const homeVariable = "KUBECTL_NODECLASS_HOME"
 
+const (
+	sandboxesFolder = "sandboxes"
+	locksFolder     = "locks"
+)
+
 // The files of a sandbox.
 const (
 	RecordFile  = "sandbox.json"
@@ -48,29 +53,35 @@ type Record struct {
 // Folder is the path of one sandbox's files.
 type Folder string
 
-func home() (string, error) {
+// inHome returns the path of one of the plugin's folders.
+func inHome(folder string) (string, error) {
 	if set := os.Getenv(homeVariable); set != "" {
-		return filepath.Abs(filepath.Join(set, "sandboxes"))
+		return filepath.Abs(filepath.Join(set, folder))
 	}
 	config, err := os.UserConfigDir()
 	if err != nil {
 		return "", fmt.Errorf("finding a folder for sandboxes: %w; set %s", err, homeVariable)
 	}
-	return filepath.Join(config, "kubectl-nodeclass", "sandboxes"), nil
+	return filepath.Join(config, "kubectl-nodeclass", folder), nil
 }
 
 // Named returns the folder of a sandbox, which may not exist yet.
 func Named(name string) (Folder, error) {
+	path, err := pathOf(sandboxesFolder, name)
+	return Folder(path), err
+}
+
+func pathOf(folder, name string) (string, error) {
 	if !validName.MatchString(name) {
 		return "", fmt.Errorf("the sandbox's name %q must be at most 24 lower-case letters, digits and inner dashes", name)
 	}
-	parent, err := home()
-	return Folder(filepath.Join(parent, name)), err
+	parent, err := inHome(folder)
+	return filepath.Join(parent, name), err
 }
 
 // Names returns those of all sandboxes, sorted.
 func Names() ([]string, error) {
-	parent, err := home()
+	parent, err := inHome(sandboxesFolder)
 	if err != nil {
 		return nil, err
 	}
