@@ -44,17 +44,6 @@ type Fact struct {
 	Name, Value string
 }
 
-// Condition is an entry of a stored status.
-type Condition struct {
-	Type, Status, Reason, Message string
-	// Age is the time since the last transition, as kubectl spells it, or "".
-	Age string
-	// Good means that this is what the condition says when nothing is wrong.
-	Good bool
-	// Stale is the generation that the condition was written for, if the spec has changed since. Otherwise it is 0.
-	Stale int64
-}
-
 // Selector is a field that picks things, beside what the controller last found for it.
 type Selector struct {
 	What, Field string

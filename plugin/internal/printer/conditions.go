@@ -1,6 +1,8 @@
 package printer
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -14,66 +16,85 @@ const (
 	driftedCondition = "Drifted"
 )
 
-type condition struct {
-	kind, status, reason, message string
-}
-
-func conditionsOf(result report.Result) []condition {
+// conditionsOf returns the predicted ones.
+func conditionsOf(result report.Result) []report.Condition {
 	if result.Verdict == report.Rejected {
 		return nil
 	}
 	value, _, _ := unstructured.NestedFieldNoCopy(result.Object, "status", "conditions")
 	items, _ := value.([]any)
-	conditions := make([]condition, len(items))
+	conditions := make([]report.Condition, len(items))
 	for i, item := range items {
 		fields, _ := item.(map[string]any)
 		get := func(key string) string { value, _ := fields[key].(string); return value }
-		conditions[i] = condition{get("type"), get("status"), get("reason"), get("message")}
+		conditions[i] = report.Condition{
+			Type: get("type"), Status: get("status"), Reason: get("reason"), Message: get("message"),
+			Good: get("status") == report.GoodStatus(get("type")),
+		}
 	}
 	return conditions
 }
 
-// good is what a condition says when nothing is wrong.
-func (c condition) good() bool {
-	if slices.Contains([]string{"Paused", driftedCondition, "EKSControlPlaneCreating", "EKSControlPlaneUpdating"}, c.kind) {
-		return c.status == "False"
-	}
-	return c.status == "True"
-}
+func isGood(c report.Condition) bool { return c.Good }
 
-func (c condition) spans() (name, cause span) {
+func isRoot(c report.Condition) bool { return c.Type == rootCondition }
+
+func conditionSpans(c report.Condition) (name, cause span) {
 	switch {
-	case c.good() && c.status == "True":
-		return green.of("✓ %s", c.kind), span{}
-	case c.good():
-		return green.of("✓ %s=%s", c.kind, c.status), span{}
+	case c.Good && c.Status == "True":
+		return green.of("✓ %s", c.Type), span{}
+	case c.Good:
+		return green.of("✓ %s=%s", c.Type, c.Status), span{}
 	}
-	name = red.of("✗ %s=%s", c.kind, c.status)
-	if c.status == "Unknown" {
-		name = yellow.of("? %s=%s", c.kind, c.status)
+	name = red.of("✗ %s=%s", c.Type, c.Status)
+	if c.Status == "Unknown" {
+		name = yellow.of("? %s=%s", c.Type, c.Status)
 	}
-	if c.message == "" || c.kind == rootCondition || c.reason == "AwaitingReconciliation" {
-		return name, text("%s", c.reason)
+	if c.Message == "" || isRoot(c) || c.Reason == "AwaitingReconciliation" {
+		return name, text("%s", c.Reason)
 	}
-	return name, text("%s", strings.TrimPrefix(c.reason+": "+c.message, ": "))
+	return name, text("%s", strings.TrimPrefix(c.Reason+": "+c.Message, ": "))
 }
 
-// conditions draws them as a tree under Ready.
-func (p *page) conditions(conditions []condition) {
-	root := slices.IndexFunc(conditions, func(c condition) bool { return c.kind == rootCondition })
-	if root >= 0 {
-		name, cause := conditions[root].spans()
-		p.line(2, name, text("  "), cause)
-		conditions = slices.Delete(slices.Clone(conditions), root, root+1)
+// underRoot puts Ready first, and yields each condition with the branch that leads to it. With no Ready there is no tree.
+func underRoot(conditions []report.Condition) iter.Seq2[string, report.Condition] {
+	root := slices.IndexFunc(conditions, isRoot)
+	if root > 0 {
+		conditions = slices.Concat(conditions[root:root+1], conditions[:root], conditions[root+1:])
 	}
-	for i, c := range conditions {
-		branch := "├─ "
-		if root < 0 {
-			branch = ""
-		} else if i == len(conditions)-1 {
-			branch = "└─ "
+	return func(yield func(string, report.Condition) bool) {
+		for i, c := range conditions {
+			branch := ""
+			if root >= 0 && i > 0 {
+				branch, _ = branches(i == len(conditions)-1)
+			}
+			if !yield(branch, c) {
+				return
+			}
 		}
-		name, cause := c.spans()
+	}
+}
+
+func (p *page) conditions(conditions []report.Condition) {
+	for branch, c := range underRoot(conditions) {
+		name, cause := conditionSpans(c)
 		p.line(2, faint.of("%s", branch), name, text("  "), cause)
 	}
+}
+
+func (p *page) storedConditions(conditions []report.Condition) {
+	var rows [][]span
+	for branch, c := range underRoot(conditions) {
+		name, cause := conditionSpans(c)
+		if !c.Good && c.Status == "True" {
+			name, cause = yellow.of("! %s=True", c.Type), text("%s", cmp.Or(c.Message, c.Reason))
+		}
+		name.text = branch + name.text
+		stale := span{}
+		if c.Stale > 0 {
+			stale = yellow.of("stale: of generation %d", c.Stale)
+		}
+		rows = append(rows, []span{name, faint.of("%s", c.Age), stale, cause})
+	}
+	p.table(2, rows)
 }

@@ -1,10 +1,8 @@
 package printer
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -76,32 +74,6 @@ func branches(last bool) (own, below string) {
 		return "└─ ", "   "
 	}
 	return "├─ ", "│  "
-}
-
-func (p *page) storedConditions(conditions []report.Condition) {
-	root := slices.IndexFunc(conditions, func(c report.Condition) bool { return c.Type == rootCondition })
-	if root > 0 {
-		conditions = slices.Concat(conditions[root:root+1], conditions[:root], conditions[root+1:])
-	}
-	var rows [][]span
-	for i, c := range conditions {
-		name, cause := condition{c.Type, c.Status, c.Reason, c.Message}.spans()
-		if c.Good && c.Status != "True" {
-			name, cause = green.of("✓ %s=%s", c.Type, c.Status), span{}
-		} else if !c.Good && c.Status == "True" {
-			name, cause = yellow.of("! %s=True", c.Type), text("%s", cmp.Or(c.Message, c.Reason))
-		}
-		if root >= 0 && i > 0 {
-			branch, _ := branches(i == len(conditions)-1)
-			name.text = branch + name.text
-		}
-		stale := span{}
-		if c.Stale > 0 {
-			stale = yellow.of("stale: of generation %d", c.Stale)
-		}
-		rows = append(rows, []span{name, faint.of("%s", c.Age), stale, cause})
-	}
-	p.table(2, rows)
 }
 
 func (p *page) selectors(selectors []report.Selector) {

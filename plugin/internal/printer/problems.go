@@ -54,8 +54,8 @@ func problemsOf(result report.Result) []problem {
 	switch {
 	case result.Verdict == report.NotReady && !hasError(result):
 		verdict.rule, verdict.severity = verdictRule.ID, verdictRule.Severity
-		for _, c := range slices.DeleteFunc(conditionsOf(result), condition.good) {
-			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.kind, c.status, c.reason))
+		for _, c := range slices.DeleteFunc(conditionsOf(result), isGood) {
+			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason))
 		}
 		verdict.message = strings.TrimSuffix("not ready: "+strings.Join(causes, ", "), ": ")
 	case result.Verdict == report.Unknown:

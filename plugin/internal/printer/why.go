@@ -10,18 +10,18 @@ import (
 // why leads from each failing condition to its cause. For an object with nothing failing, it gives the reasons for each choice.
 func (p *page) why(result report.Result) {
 	p.heading(result)
-	failing := slices.DeleteFunc(conditionsOf(result), func(c condition) bool { return c.good() || c.kind == rootCondition })
-	explains := func(c condition) func(report.Finding) bool {
-		return func(f report.Finding) bool { return f.Condition == c.kind }
+	failing := slices.DeleteFunc(conditionsOf(result), func(c report.Condition) bool { return c.Good || isRoot(c) })
+	explains := func(c report.Condition) func(report.Finding) bool {
+		return func(f report.Finding) bool { return f.Condition == c.Type }
 	}
 	// Where a cause is known, the conditions that merely wait for it would only be noise.
-	if withCause := slices.DeleteFunc(slices.Clone(failing), func(c condition) bool {
+	if withCause := slices.DeleteFunc(slices.Clone(failing), func(c report.Condition) bool {
 		return !slices.ContainsFunc(result.Findings, explains(c))
 	}); len(withCause) > 0 {
 		failing = withCause
 	}
 	for _, c := range failing {
-		name, cause := c.spans()
+		name, cause := conditionSpans(c)
 		p.line(2, name, text("  "), cause)
 		for _, finding := range result.Findings {
 			if explains(c)(finding) {

@@ -43,7 +43,7 @@ func (r *recorder) transitions(ctx context.Context, before, after *unstructured.
 	}
 	for _, condition := range listAt(after.Object, "status.conditions") {
 		name, status := text(condition, "type"), text(condition, "status")
-		healthy := (status == "True") != (name == "Paused")
+		healthy := status == report.GoodStatus(name)
 		if was[name] == status || was[name] == "" && healthy && name != "Ready" && name != appliedCondition {
 			continue
 		}
