@@ -77,13 +77,6 @@ func rolloutSentence(rollout report.Rollout, replaced []report.Replacement) stri
 	return sentence
 }
 
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
 func planSummary(rep *report.Report, maxReplaced *int) string {
 	actions := map[report.Verb]int{}
 	var replaced, undecided, refused int

@@ -53,12 +53,17 @@ func (p *page) describe(d Described) {
 	}
 }
 
+// section starts one unless it would be empty, and reports whether it did.
 func (p *page) section(title string, entries int) bool {
 	if entries > 0 {
-		p.blank()
-		p.line(0, bold.of("%s", title))
+		p.title(title)
 	}
 	return entries > 0
+}
+
+func (p *page) title(title string) {
+	p.blank()
+	p.line(0, bold.of("%s", title))
 }
 
 func (p *page) facts(facts []report.Fact) {
@@ -67,13 +72,6 @@ func (p *page) facts(facts []report.Fact) {
 		rows = append(rows, []span{faint.of("%s", fact.Name), text("%s", fact.Value)})
 	}
 	p.table(2, rows)
-}
-
-func branches(last bool) (own, below string) {
-	if last {
-		return "└─ ", "   "
-	}
-	return "├─ ", "│  "
 }
 
 func (p *page) selectors(selectors []report.Selector) {
@@ -123,7 +121,7 @@ func (p *page) relations(prefix string, relations []report.Relation, roots bool)
 }
 
 func (p *page) events(d report.Description) {
-	p.section("Events", 1)
+	p.title("Events")
 	if len(d.Events) == 0 {
 		if d.EventsKnown {
 			p.line(2, faint.of("none"))
@@ -154,7 +152,7 @@ func (p *page) events(d report.Description) {
 // simulated comes last and apart, since it is our word and not the cluster's.
 func (p *page) simulated(d Described) {
 	result := *d.Result
-	p.section("Findings", 1)
+	p.title("Findings")
 	if len(d.Conditions) > 0 && d.Health != "" && result.Verdict != d.Health && result.Verdict != report.Unknown {
 		p.paragraph(2, span{}, yellow.of("With today's facts the controller would find it %s.", verdictLooks[result.Verdict].words))
 	} else if len(result.Findings) == 0 {

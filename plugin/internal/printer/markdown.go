@@ -105,7 +105,7 @@ func (c *comment) changes(changes []report.Change) {
 	var bare []string
 	for _, change := range changes {
 		heading := strings.TrimSpace(fmt.Sprintf("**%s** %s", escape(change.Ref()), changeRemark(change)))
-		if len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0 {
+		if isBare(change) {
 			bare = append(bare, heading)
 			continue
 		}

@@ -141,9 +141,9 @@ func andMore(more int) span {
 	return faint.of("… and %d more (-v shows all)", more)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+func branches(last bool) (own, below string) {
+	if last {
+		return "└─ ", "   "
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return "├─ ", "│  "
 }

@@ -2,13 +2,17 @@ package printer
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-const mostNodes = 8
+const (
+	mostNodes     = 8
+	mostUndecided = 3
+)
 
 func (p *page) plan(rep *report.Report, options Options) {
 	results := resultsByRef(rep)
@@ -17,7 +21,7 @@ func (p *page) plan(rep *report.Report, options Options) {
 		result := results[change.Ref()]
 		switch {
 		case quiet(change) && !p.verbose:
-		case len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes)+len(result.Actions) == 0:
+		case isBare(change) && len(result.Actions) == 0:
 			bare = append(bare, change)
 		default:
 			p.blank()
@@ -55,6 +59,11 @@ func quiet(change report.Change) bool {
 	return change.Action == report.None && len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0
 }
 
+// isBare reports whether a change has nothing to show below its heading.
+func isBare(change report.Change) bool {
+	return len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0
+}
+
 func (p *page) change(change report.Change, result report.Result) {
 	look := verbLooks[change.Action]
 	p.line(0, look.style.of("%s ", look.mark), bold.of("%s", change.Ref()), faint.of("  %s", changeRemark(change)))
@@ -73,7 +82,7 @@ func (p *page) change(change report.Change, result report.Result) {
 		p.paragraph(2, span{}, text("%s", sentence))
 	}
 	p.nodes(change)
-	p.actions(slices.DeleteFunc(slices.Clone(result.Actions), func(a report.Action) bool { return a.Verb == report.Skip }))
+	p.actions(withoutSkips(result.Actions))
 	if healthy(result) && !p.verbose {
 		p.unchecked(2, particular(result.Unchecked))
 	}
@@ -110,12 +119,16 @@ func (p *page) nodes(change report.Change) {
 }
 
 func (p *page) undecided(indent int, label string, entries []report.Undecided) {
-	for _, group := range groupUndecided(entries) {
-		names, more := shorten(p, group.names, 3)
-		if more > 0 {
-			names = append(slices.Clone(names), fmt.Sprintf("%d more", more))
+	for _, group := range groupByReason(entries) {
+		shown, more := shorten(p, group, mostUndecided)
+		var names []string
+		for _, entry := range shown {
+			names = append(names, entry.Name)
 		}
-		p.paragraph(indent, yellow.of("%s", label), text("%s: %s", strings.Join(names, ", "), group.why))
+		if more > 0 {
+			names = append(names, fmt.Sprintf("%d more", more))
+		}
+		p.paragraph(indent, yellow.of("%s", label), text("%s: %s", strings.Join(names, ", "), group[0].Why))
 	}
 }
 
@@ -133,21 +146,6 @@ func replacementRemark(replaced report.Replacement) string {
 	return strings.Join(parts, "; ")
 }
 
-type undecidedGroup struct {
-	why   string
-	names []string
-}
-
-func groupUndecided(undecided []report.Undecided) []undecidedGroup {
-	var groups []undecidedGroup
-	position := map[string]int{}
-	for _, entry := range undecided {
-		at, seen := position[entry.Why]
-		if !seen {
-			at, groups = len(groups), append(groups, undecidedGroup{why: entry.Why})
-			position[entry.Why] = at
-		}
-		groups[at].names = append(groups[at].names, entry.Name)
-	}
-	return groups
+func groupByReason(undecided []report.Undecided) [][]report.Undecided {
+	return lo.PartitionBy(undecided, func(entry report.Undecided) string { return entry.Why })
 }

@@ -82,9 +82,9 @@ func changeProblems(change report.Change, source string) []problem {
 	if len(problems) == 0 && len(change.Replaced) > 0 {
 		problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, source: source, message: message})
 	}
-	for _, group := range groupUndecided(change.Undecided) {
+	for _, group := range groupByReason(change.Undecided) {
 		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
-			message: fmt.Sprintf("%s undecided: %s", count(len(group.names), "node"), group.why)})
+			message: fmt.Sprintf("%s undecided: %s", count(len(group), "node"), group[0].Why)})
 	}
 	return problems
 }

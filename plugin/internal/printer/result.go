@@ -11,29 +11,6 @@ const (
 	mostRows    = 30
 )
 
-// look carries a meaning in a mark and in words too, never in colour alone.
-type look struct {
-	mark, words string
-	style       style
-}
-
-var (
-	verdictLooks = map[report.Verdict]look{
-		report.Ready:    {"✓", "ready", green},
-		report.NotReady: {"✗", "not ready", red},
-		report.Rejected: {"✗", "rejected", red},
-		report.Unknown:  {"?", "unknown", yellow},
-	}
-	severityStyles = map[report.Severity]style{report.Error: red, report.Warning: yellow, report.Note: cyan}
-	verbLooks      = map[report.Verb]look{
-		report.Create: {"+", "create", green},
-		report.Update: {"~", "update", yellow},
-		report.Delete: {"-", "delete", red},
-		report.Skip:   {"=", "skip", faint},
-		report.None:   {"=", "no change", faint},
-	}
-)
-
 func (p *page) result(result report.Result) {
 	p.heading(result)
 	p.conditions(conditionsOf(result))
@@ -42,24 +19,6 @@ func (p *page) result(result report.Result) {
 	p.actions(result.Actions)
 	p.blank()
 	p.problems(result)
-}
-
-// lookOf tempers the verdict with the findings: a green mark on something that will not work would mislead.
-func lookOf(result report.Result) look {
-	switch {
-	case result.Verdict != report.Ready || healthy(result):
-		return verdictLooks[result.Verdict]
-	case hasError(result):
-		return look{"✗", "ready, but will not work", red}
-	case slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Condition == driftedCondition }):
-		return look{"!", "drifted", yellow}
-	default:
-		return look{"!", "ready, with warnings", yellow}
-	}
-}
-
-func hasError(result report.Result) bool {
-	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error })
 }
 
 func (p *page) heading(result report.Result) {
@@ -129,6 +88,10 @@ func (p *page) actions(actions []report.Action) {
 		rows = append(rows, []span{andMore(more)})
 	}
 	p.table(4, rows)
+}
+
+func withoutSkips(actions []report.Action) []report.Action {
+	return slices.DeleteFunc(slices.Clone(actions), func(a report.Action) bool { return a.Verb == report.Skip })
 }
 
 // problems writes what is wrong, then what was not checked.

@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -37,17 +39,7 @@ func Rule(w io.Writer, rule report.Rule) error {
 
 // GroupByKinds puts together the rules that are about the same kinds.
 func GroupByKinds(rules []report.Rule) [][]report.Rule {
-	var groups [][]report.Rule
-	position := map[string]int{}
-	for _, rule := range rules {
-		at, seen := position[KindsOf(rule)]
-		if !seen {
-			at, groups = len(groups), append(groups, nil)
-			position[KindsOf(rule)] = at
-		}
-		groups[at] = append(groups[at], rule)
-	}
-	return groups
+	return lo.PartitionBy(rules, KindsOf)
 }
 
 // KindsOf spells the kinds that a rule is about.

@@ -56,10 +56,6 @@ func (p *page) results(rep *report.Report) {
 	p.line(0, bold.of("%s", summary(rep)))
 }
 
-func healthy(result report.Result) bool {
-	return result.Verdict == report.Ready && !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity != report.Note })
-}
-
 // gist is a healthy result in a few words.
 func gist(result report.Result) string {
 	parts := []string{string(result.Verdict)}
@@ -68,7 +64,7 @@ func gist(result report.Result) string {
 			parts = append(parts, count(n, strings.TrimSuffix(selection.What, "s")))
 		}
 	}
-	if n := len(slices.DeleteFunc(slices.Clone(result.Actions), func(a report.Action) bool { return a.Verb == report.Skip })); n > 0 {
+	if n := len(withoutSkips(result.Actions)); n > 0 {
 		parts = append(parts, count(n, "action"))
 	}
 	if n := len(result.Findings); n > 0 {

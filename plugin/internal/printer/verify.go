@@ -3,6 +3,8 @@ package printer
 import (
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -30,16 +32,8 @@ func (p *page) verification(rep *report.Report) {
 	p.line(0, bold.of("%s", verifySummary(rep)))
 }
 
-// differencesByObject relies on an object's differences standing together.
 func differencesByObject(rep *report.Report) [][]report.Difference {
-	var groups [][]report.Difference
-	for i, difference := range rep.Differences {
-		if i == 0 || difference.Ref() != rep.Differences[i-1].Ref() {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], difference)
-	}
-	return groups
+	return lo.PartitionBy(rep.Differences, report.Difference.Ref)
 }
 
 func differenceLines(differences []report.Difference) []diffLine {
