@@ -20,12 +20,6 @@ func (c *Cluster) Create(t testing.TB, text string) {
 	t.Helper()
 	objects, err := manifest.Parse(t.Context(), "objects", []byte(text))
 	require.NoError(t, err)
-	c.CreateObjects(t, objects)
-}
-
-// CreateObjects is Create for objects that are parsed already.
-func (c *Cluster) CreateObjects(t testing.TB, objects []*manifest.Object) {
-	t.Helper()
 	for _, read := range objects {
 		object := read.DeepCopy()
 		object.SetResourceVersion("")
@@ -38,7 +32,7 @@ func (c *Cluster) CreateObjects(t testing.TB, objects []*manifest.Object) {
 			require.NoError(t, client.IgnoreAlreadyExists(c.Client.Create(t.Context(), namespace)))
 		}
 		require.NoError(t, c.Client.Create(t.Context(), object), read.Source())
-		t.Cleanup(func() { c.Delete(t, object) })
+		t.Cleanup(func() { c.remove(t, object) })
 		if status := read.Object["status"]; status != nil {
 			object.Object["status"] = status
 			require.NoError(t, c.Client.Status().Update(t.Context(), object), read.Source())
@@ -46,8 +40,8 @@ func (c *Cluster) CreateObjects(t testing.TB, objects []*manifest.Object) {
 	}
 }
 
-// Delete removes an object at once, since no controller is there to take its finalizers off.
-func (c *Cluster) Delete(t testing.TB, object *unstructured.Unstructured) {
+// remove deletes an object at once, since no controller is there to take its finalizers off.
+func (c *Cluster) remove(t testing.TB, object *unstructured.Unstructured) {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context())
 	if len(object.GetFinalizers()) > 0 {
