@@ -23,6 +23,8 @@ type (
 	Facts = source.Facts
 	// Gap is why a kind could not be read.
 	Gap = source.Gap
+	// Cause is the sort of a Gap.
+	Cause = source.Cause
 	// Session is one edit.
 	Session = source.Session
 	// Plan is what saving a Session's text would do.
@@ -31,10 +33,14 @@ type (
 
 // The causes of a Gap.
 const (
-	Loading      = source.Loading
-	Forbidden    = source.Forbidden
+	// Loading means that the first list is yet to come.
+	Loading = source.Loading
+	// Forbidden means that the user may not list the kind.
+	Forbidden = source.Forbidden
+	// NotInstalled means that the cluster does not serve the kind.
 	NotInstalled = source.NotInstalled
-	Unreachable  = source.Unreachable
+	// Unreachable is any other failure, which may pass.
+	Unreachable = source.Unreachable
 )
 
 // ErrConflict is what a Plan's Save returns if somebody else has written since the plan was made.

@@ -1,4 +1,4 @@
-// Package source declares what the UI needs from outside. Package tui exports it.
+// Package source declares what the UI needs from outside. Package tui exports it, so all of it is promised to stay.
 package source
 
 import (
@@ -16,9 +16,10 @@ import (
 // Source is a cluster, or files that stand in for one.
 type Source interface {
 	// Watch calls send with the facts, and again whenever they change, until the context ends.
-	// The facts cover at least the namespace, where "" is all of them.
+	// The facts cover at least the namespace, where "" is all of them. A kind with no objects and no Gap shows as having none.
+	// The UI starts a new watch to read again, perhaps before the last has returned.
 	Watch(ctx context.Context, namespace string, send func(Facts))
-	// Namespaces returns those that the facts may not show.
+	// Namespaces returns those to offer besides the ones that the facts show. It may return none.
 	Namespaces(ctx context.Context) []string
 	// Edit starts an edit of one of the input's manifests or stored objects.
 	Edit(ctx context.Context, input sim.Input, object *manifest.Object) (Session, error)
@@ -53,7 +54,7 @@ type Facts struct {
 	Warnings []string
 }
 
-// Gap is why a kind could not be read.
+// Gap is why a kind could not be read. The zero value is no gap.
 type Gap struct {
 	Cause   Cause
 	Message string
@@ -83,7 +84,7 @@ type Session interface {
 	Destination() string
 	// Preview plans a text against an input. It does no I/O, and its plan has no Save.
 	Preview(ctx context.Context, input sim.Input, text []byte) (Plan, error)
-	// Plan is like Preview, but reads a cluster again and has it try the text.
+	// Plan is like Preview, but reads a cluster again and has it try the text. Its plan has a Save.
 	Plan(ctx context.Context, input sim.Input, text []byte) (Plan, error)
 	// Editor returns the command that opens a text in the user's editor, and what fetches the text afterwards.
 	Editor(ctx context.Context, text []byte) (*exec.Cmd, func() ([]byte, error), error)
@@ -92,7 +93,8 @@ type Session interface {
 // Plan is what saving a text would do.
 type Plan struct {
 	// Report is nil if the text could not be read, or changes nothing.
-	Report    *report.Report
+	Report *report.Report
+	// Unchanged means that there is nothing to save.
 	Unchanged bool
 	// Problems keep the text from being saved. Warnings do not.
 	Problems, Warnings []string
