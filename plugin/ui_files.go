@@ -11,7 +11,6 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
 )
 
@@ -44,14 +43,6 @@ func (s *uiSource) watchFiles(ctx context.Context, stale bool, send func(tui.Fac
 			return
 		}
 	}
-}
-
-func (s *uiSource) reload(ctx context.Context, last sim.Input) tui.Facts {
-	input, err := s.load(ctx)
-	if err != nil {
-		return tui.Facts{Input: last, Trouble: "Showing earlier results: " + strings.ReplaceAll(err.Error(), "\n", "; ")}
-	}
-	return tui.Facts{Input: input}
 }
 
 // watchPaths watches folders, since editors replace a file instead of writing to it. It returns which names in them matter.

@@ -39,6 +39,15 @@ func (s *uiSource) load(ctx context.Context) (sim.Input, error) {
 	return s.from.LoadFor(ctx, sources.Objects, sim.Scope{Plan: true})
 }
 
+// reload keeps the last input if it cannot read a new one.
+func (s *uiSource) reload(ctx context.Context, last sim.Input) tui.Facts {
+	input, err := s.load(ctx)
+	if err != nil {
+		return tui.Facts{Input: last, Trouble: "Showing earlier results: " + strings.ReplaceAll(err.Error(), "\n", "; ")}
+	}
+	return tui.Facts{Input: input}
+}
+
 // Watch implements tui.Source.
 func (s *uiSource) Watch(ctx context.Context, namespace string, send func(tui.Facts)) {
 	switch again := s.watched.Swap(true); {

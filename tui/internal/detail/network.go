@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
 )
 
@@ -91,20 +89,4 @@ func (p *Page) boxes(titles []string, insides [][]draw.Line, width int) {
 		rows[height+1] = slices.Concat(rows[height+1], draw.Line{draw.Faint.Of("└" + strings.Repeat("─", width-2) + "┘")})
 	}
 	p.Lines = append(p.Lines, rows...)
-}
-
-func text(content map[string]any, path ...string) string {
-	value, _, _ := unstructured.NestedString(content, path...) // any other type reads as no text
-	return value
-}
-
-func items(content map[string]any, path ...string) (found []map[string]any) {
-	value, _, _ := unstructured.NestedFieldNoCopy(content, path...)
-	list, _ := value.([]any)
-	for _, item := range list {
-		if fields, ok := item.(map[string]any); ok {
-			found = append(found, fields)
-		}
-	}
-	return found
 }

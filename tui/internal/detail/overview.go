@@ -77,10 +77,10 @@ func (p *Page) facts(title string, facts []report.Fact) {
 }
 
 func (p *Page) tables(s Subject, tables []report.Table) {
+	if s.Kind == bindingKind {
+		return // the grid has the same
+	}
 	for _, table := range tables {
-		if s.Kind == bindingKind {
-			return // the grid has the same
-		}
 		p.section(capital(table.Title))
 		rows := table.Rows
 		if len(table.Header) > 0 {
@@ -101,11 +101,6 @@ func (p *Page) tables(s Subject, tables []report.Table) {
 	}
 }
 
-func styleOfMark(text string) draw.Style {
-	mark, _, _ := strings.Cut(text, " ")
-	return map[string]draw.Style{"✓": draw.Green, "+": draw.Green, "✗": draw.Red, "!": draw.Yellow, "~": draw.Yellow, "?": draw.Yellow, "·": draw.Faint}[mark]
-}
-
 func (p *Page) actions(actions []report.Action) {
 	marks := map[report.Verb]draw.Span{report.Create: draw.Green.Of("+ create"), report.Update: draw.Yellow.Of("~ update"), report.Delete: draw.Red.Of("- delete")}
 	actions = slices.DeleteFunc(slices.Clone(actions), func(action report.Action) bool { return action.Verb == report.Skip })
@@ -115,15 +110,4 @@ func (p *Page) actions(actions []report.Action) {
 	for _, action := range actions {
 		p.Say(draw.Plain.Of(action.Type+" "+action.Name), draw.Space(2), marks[action.Verb], draw.Space(1))
 	}
-}
-
-func capital(text string) string {
-	first := min(len(text), 1)
-	return strings.ToUpper(text[:first]) + text[first:]
-}
-
-// Verdict says in a line what the controller would make of an object.
-func (p *Page) Verdict(result *report.Result) {
-	look := LookOfResult(result)
-	p.Lines = append(p.Lines, draw.Flow([]draw.Line{{look.Style.Of(look.Mark + " "), draw.Bold.Of(result.Ref() + " ")}, {look.Style.Of(look.Words)}}, p.Width)...)
 }

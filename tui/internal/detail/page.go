@@ -3,6 +3,7 @@ package detail
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -65,57 +66,15 @@ func (p *Page) link(ref world.Ref) {
 	p.Links[len(p.Lines)-1] = ref
 }
 
-// Look is how a state is shown. The mark and the words carry the meaning, and the colour only repeats it.
-type Look struct {
-	Style       draw.Style
-	Mark, Words string
-}
-
-// LookOf returns the look of a verdict, given the worst finding beside it.
-func LookOf(verdict report.Verdict, worst report.Severity) Look {
-	switch {
-	case verdict == report.NotReady:
-		return Look{draw.Red, "✗", "not ready"}
-	case verdict == report.Rejected:
-		return Look{draw.Red, "✗", "rejected"}
-	case verdict == report.Ready && worst == report.Error:
-		return Look{draw.Red, "✗", "ready, but will not work"}
-	case verdict == report.Unknown:
-		return Look{draw.Yellow, "?", "unknown"}
-	case verdict == report.Ready && worst == report.Warning:
-		return Look{draw.Yellow, "!", "ready, with warnings"}
-	case verdict == report.Ready:
-		return Look{draw.Green, "✓", "ready"}
-	default:
-		return Look{draw.Faint, "·", ""}
-	}
-}
-
-// LookOfResult returns the look of a simulated object.
-func LookOfResult(result *report.Result) Look {
-	return LookOf(result.Verdict, worstOf(result))
-}
-
-func worstOf(result *report.Result) report.Severity {
-	if result == nil || len(result.Findings) == 0 {
-		return ""
-	}
-	return result.Findings[0].Severity
-}
-
-// Title names the object, and says how it is: by its stored status or, in a preview, by its verdict.
-func (s Subject) Title() draw.Line {
-	look := LookOf(s.Health, worstOf(s.Result))
-	if s.Result != nil && (s.World.Preview || s.Health == "") {
-		look = LookOfResult(s.Result)
-	}
-	return draw.Line{look.Style.Of(look.Mark + " "), draw.Bold.Of(s.Kind + "/" + s.Name), look.Style.Of(" " + look.Words)}
-}
-
 // Count puts a number before a noun.
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func capital(text string) string {
+	first := min(len(text), 1)
+	return strings.ToUpper(text[:first]) + text[first:]
 }

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"charm.land/bubbles/v2/key"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/detail"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/draw"
@@ -109,9 +107,9 @@ func (e *editor) footer(width int) draw.Line {
 		question := draw.Line{draw.Yellow.Of(" Your changes are not saved. ")}
 		return append(question, hints(width-question.Width(), bind("D", "discard", ""), keyCopy, worded(keyBack, "keep editing"))...)
 	}
-	bindings := []key.Binding{keySave, keyBack, keyPreview, keyExternal, worded(keyUndo, "undo"), keyCopy, keyEditHelp}
+	undo := worded(keyUndo, "undo")
 	if e.ReadOnly || e.session.Destination() == "" {
-		bindings = append([]key.Binding{keyCopy}, slices.Delete(bindings, 5, 6)[1:]...)
+		return hints(width, keyCopy, keyBack, keyPreview, keyExternal, undo, keyEditHelp)
 	}
-	return hints(width, bindings...)
+	return hints(width, keySave, keyBack, keyPreview, keyExternal, undo, keyCopy, keyEditHelp)
 }

@@ -120,14 +120,25 @@ func (i *inspector) view(width, height int) []draw.Line {
 }
 
 func (i *inspector) write(page *detail.Page) {
-	s := i.subject.Subject
-	switch {
-	case i.page != planPage:
-		[]func(detail.Subject){page.Overview, page.Related, page.Nodes, page.Events, page.YAML, page.Rendered}[i.page](s)
-	case s.Change == nil:
-		page.Say(draw.Faint.Of("The manifests do not change this object."))
-	default:
-		page.Printed(i.source.Changes(&report.Report{Changes: []report.Change{*s.Change}, Results: s.World.Plan.Results}, page.Width))
+	switch s := i.subject.Subject; i.page {
+	case overviewPage:
+		page.Overview(s)
+	case relatedPage:
+		page.Related(s)
+	case nodesPage:
+		page.Nodes(s)
+	case eventsPage:
+		page.Events(s)
+	case yamlPage:
+		page.YAML(s)
+	case renderedPage:
+		page.Rendered(s)
+	case planPage:
+		if s.Change == nil {
+			page.Say(draw.Faint.Of("The manifests do not change this object."))
+		} else {
+			page.Printed(i.source.Changes(&report.Report{Changes: []report.Change{*s.Change}, Results: s.World.Plan.Results}, page.Width))
+		}
 	}
 }
 

@@ -101,11 +101,17 @@ func (w *World) row(object *manifest.Object, shown report.Row) Row {
 		row.Cells[i] = cmp.Or(map[string]string{"<none>": "-", "<unknown>": "?"}[cell], cell)
 	}
 	if result := w.results[row.Ref]; result != nil {
-		if row.Health = result.Verdict; len(result.Findings) > 0 {
-			row.Worst = result.Findings[0].Severity
-		}
+		row.Health, row.Worst = result.Verdict, Worst(result)
 	}
 	return row
+}
+
+// Worst returns the severity of the worst finding, or "" if there is none or no result.
+func Worst(result *report.Result) report.Severity {
+	if result == nil || len(result.Findings) == 0 {
+		return ""
+	}
+	return result.Findings[0].Severity
 }
 
 // Filter narrows a table. Its zero value keeps every row.
