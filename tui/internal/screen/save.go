@@ -40,10 +40,13 @@ func (e *editor) writeCopy() tea.Cmd {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		path = filepath.Join(home, path[1:])
 	}
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); err == nil {
 		e.path.open(e.path.text)
 		return say(draw.Red, "✗ "+path+" exists, and was left as it is. Give another name.")
-	} else if err := atomic.WriteFile(path, strings.NewReader(text)); err != nil {
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return say(draw.Red, "✗ "+err.Error())
+	}
+	if err := atomic.WriteFile(path, strings.NewReader(text)); err != nil {
 		return say(draw.Red, "✗ "+err.Error())
 	}
 	e.written = text

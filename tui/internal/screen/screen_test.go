@@ -82,7 +82,10 @@ func (d *driver) run(command tea.Cmd) {
 
 // press sends keys, and handles messages until the screen matches.
 func (d *driver) press(keys, pattern string) string {
-	named := map[rune]tea.KeyPressMsg{'\n': {Code: tea.KeyEnter}, '⎋': {Code: tea.KeyEscape}, '✓': {Code: 's', Mod: tea.ModCtrl}}
+	named := map[rune]tea.KeyPressMsg{
+		'\n': {Code: tea.KeyEnter}, '⎋': {Code: tea.KeyEscape},
+		'✓': {Code: 's', Mod: tea.ModCtrl}, '⎘': {Code: 'o', Mod: tea.ModCtrl}, '⌫': {Code: 'u', Mod: tea.ModCtrl},
+	}
 	for _, r := range keys {
 		press, ok := named[r]
 		if !ok {
@@ -162,6 +165,18 @@ func TestTextSurvivesStrayKeysAndAFailedSave(t *testing.T) {
 func TestReadOnlyDoesNotSave(t *testing.T) {
 	d := drive(t, storedFacts(t), source.Options{ReadOnly: true})
 	assert.NotContains(t, d.press("e#✓", "Saving is off"), "Plan for")
+}
+
+func TestACopyReplacesNoFile(t *testing.T) {
+	d := drive(t, storedFacts(t), source.Options{})
+	t.Chdir(t.TempDir())
+	d.press("e#⎘\n", "Wrote web-edited.yaml")
+	d.press("#⎘\n", "web-edited.yaml exists")
+	assert.NotContains(t, d.press("⌫web-edited.yaml/below\n", "✗ .*below"), "exists")
+
+	text, err := os.ReadFile("web-edited.yaml")
+	require.NoError(t, err)
+	assert.Equal(t, "#spec:\n  role: nodes\n", string(text))
 }
 
 func BenchmarkMoveThrough5000Rows(b *testing.B) {
