@@ -55,6 +55,7 @@ func sandboxShowsInTheUI(t *testing.T) {
 	ui.press("in-overlay")
 	sandboxTool(t, "kubectl", "apply", "-f", writeFile(t, "class.yaml", uiClass))
 	assert.Contains(t, ui.press("lantern"), "in-overlay")
+	startUI(t, "--sandbox ec2nodeclass/web").press(`› . web `)
 }
 
 func sandboxKeepsAside(t *testing.T) {

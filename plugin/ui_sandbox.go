@@ -16,8 +16,8 @@ func (s *uiSource) watchSandbox(ctx context.Context, namespace string, send func
 		send(tui.Facts{Trouble: err.Error()})
 		return
 	}
+	// Nothing is sent before the first read: facts with no objects would say that there are none.
 	facts := tui.Facts{Input: s.first}
-	send(facts)
 	for mirror := client.Watch(ctx, sim.Scope{Namespace: namespace}.Queries()); ; {
 		state, _, err := mirror.Next(ctx)
 		if err != nil {
