@@ -20,12 +20,9 @@ func (p *Page) network(s Subject) {
 	if s.Kind != controlPlaneKind {
 		return
 	}
-	content, remark := s.Object.Object, ""
-	if s.Result != nil && len(items(s.Result.Object, "spec", "network", "subnets")) > 0 && len(items(content, "spec", "network", "subnets")) == 0 {
-		content, remark = s.Result.Object, "  as the controller would make it"
-	}
+	content, remark := withNetwork(s)
 	byZone := map[string][]map[string]any{}
-	for _, subnet := range items(content, "spec", "network", "subnets") {
+	for _, subnet := range subnetsIn(content) {
 		known, _ := subnetOf(s.World.Input.Account, subnetID(subnet))
 		zone := cmp.Or(text(subnet, "availabilityZone"), known.zone, "zone not known")
 		byZone[zone] = append(byZone[zone], subnet)
@@ -46,6 +43,28 @@ func (p *Page) network(s Subject) {
 	}
 }
 
+// withNetwork picks the simulated object where the controller has yet to make the subnets, or to look them up.
+func withNetwork(s Subject) (content map[string]any, remark string) {
+	own := subnetsIn(s.Object.Object)
+	switch {
+	case s.Result == nil || len(subnetsIn(s.Result.Object)) == 0:
+	case len(own) == 0:
+		return s.Result.Object, "  as the controller would make it"
+	case !slices.ContainsFunc(own, isLookedUp) && slices.ContainsFunc(subnetsIn(s.Result.Object), isLookedUp):
+		return s.Result.Object, "  as the controller would find it"
+	}
+	return s.Object.Object, ""
+}
+
+func subnetsIn(controlPlane map[string]any) []map[string]any {
+	return items(controlPlane, "spec", "network", "subnets")
+}
+
+// isLookedUp reports whether a subnet's isPublic can be believed: it is false by default.
+func isLookedUp(subnet map[string]any) bool {
+	return subnet["isPublic"] != nil && text(subnet, "availabilityZone") != ""
+}
+
 func subnetID(subnet map[string]any) string {
 	return cmp.Or(text(subnet, "resourceID"), text(subnet, "id"))
 }
@@ -61,14 +80,14 @@ func zoneInside(s Subject, subnets []map[string]any, width int) []draw.Line {
 		if known, ok := subnetOf(s.World.Input.Account, subnetID(subnet)); ok {
 			lines = append(lines, known.room(min(barWidth, width-11)))
 		}
-		switch isPublic, said := subnet["isPublic"].(bool); {
+		switch isPublic := subnet["isPublic"] == true; {
 		case isPublic && text(subnet, "natGatewayId") != "":
 			lines[0] = draw.Line{draw.Magenta.Of("▲ public, NAT")}
 			public = append(public, lines...)
 		case isPublic:
 			lines[0] = draw.Line{draw.Magenta.Of("▲ public")}
 			public = append(public, lines...)
-		case !said || text(subnet, "availabilityZone") == "":
+		case !isLookedUp(subnet):
 			lines[0] = draw.Line{draw.Faint.Of("? not looked up")}
 			fallthrough
 		default:

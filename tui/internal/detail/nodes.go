@@ -68,7 +68,8 @@ func refOf(relation report.Relation) world.Ref {
 
 func nodeOf(object *manifest.Object, relation report.Relation) node {
 	found := node{ref: refOf(relation), health: relation.Health, leaving: object.GetDeletionTimestamp() != nil}
-	found.about, _, _ = strings.Cut(relation.Summary, ", drifted")
+	about, _, _ := strings.Cut(", "+relation.Summary, ", drifted") // the drift has a column of its own
+	found.about = strings.TrimPrefix(about, ", ")
 	for _, condition := range items(object.Object, "status", "conditions") {
 		if state := text(condition, "type") + "=" + text(condition, "status"); state == "Drifted=True" || state == "UpToDate=False" {
 			found.drift = cmp.Or(text(condition, "reason"), state)

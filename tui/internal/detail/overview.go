@@ -33,6 +33,9 @@ func (p *Page) Overview(s Subject) {
 		p.actions(result.Actions)
 	}
 	p.Unchecked(slices.Concat(result.Unchecked, s.Caveats))
+	if result.Verdict == report.Rejected {
+		s.About = nil // it would be read from a status that is never written
+	}
 	if s.Namespace != "" {
 		s.About = append([]report.Fact{{Name: "namespace", Value: s.Namespace}}, s.About...)
 	}

@@ -52,9 +52,16 @@ func (p *Page) section(title string, remark ...draw.Span) {
 	p.Add(append(draw.Line{draw.Bold.Of(title), draw.Space(2)}, remark...)...)
 }
 
+// columns puts a row's last cell on a line of its own, if that keeps the row from being folded.
 func (p *Page) columns(indent int, rows [][]draw.Span) {
 	for _, line := range draw.Columns(indent, rows) {
-		p.Lines = append(p.Lines, draw.Fold(line, p.Width)...)
+		// Each cell follows its gap.
+		if head := line[:max(len(line)-2, 0)]; line.Width() > p.Width && len(head) > 0 && head.Width() <= p.Width {
+			p.Add(head...)
+			p.Say(line[len(line)-1], draw.Space(indent+2))
+		} else {
+			p.Lines = append(p.Lines, draw.Fold(line, p.Width)...)
+		}
 	}
 }
 
