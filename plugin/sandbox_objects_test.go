@@ -48,7 +48,6 @@ func TestMotoSandboxObjects(t *testing.T) {
 }
 
 func sandboxShowsInTheUI(t *testing.T) {
-	useCluster(t) // for the PATH
 	refused := "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: in-overlay}, spec: {}}"
 	sandboxRun(t, "sandbox", "load", "--state", writeFile(t, "refused.yaml", refused))
 	ui := startUI(t, "--sandbox ec2nodeclass")

@@ -38,9 +38,13 @@ func startUI(t *testing.T, args string) uiTerminal {
 		require.NotEqual(t, "true", os.Getenv("CI"), "this test needs tmux")
 		t.Skip("this test needs tmux")
 	}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	program := filepath.Join(t.TempDir(), pluginName)
+	require.NoError(t, os.Symlink(self, program))
 	terminal := uiTerminal{t, filepath.Join(t.TempDir(), "s")}
 	t.Setenv("TMPDIR", t.TempDir())
-	terminal.tmux("new-session", "-d", "-x", "160", "-y", "45", pluginName+" ui "+args+"; echo exit $?; read line")
+	terminal.tmux("new-session", "-d", "-x", "160", "-y", "45", "'"+program+"' ui "+args+"; echo exit $?; read line")
 	t.Cleanup(func() { terminal.tmux("kill-server") })
 	return terminal
 }
@@ -71,6 +75,25 @@ func TestUINeedsATerminal(t *testing.T) {
 	assert.Contains(t, got.stderr, "ui needs a terminal")
 }
 
+func TestUIOnASnapshotSimulatesAndSavesNowhere(t *testing.T) {
+	ui := startUI(t, "--snapshot ../fixtures/snapshots/format-1.json")
+	ui.press(`(?s)snapshot \S+format-1.json of 2026-12-01.*EC2NodeClass/web.*us-west-2a +subnet-1`)
+	ui.press("kind: NodeConfig", "Enter", "6")
+	ui.press("(?s)What if.*No change yet", "e")
+	ui.press("spec.context: x +# replaces nodes", "End", "Enter", "context: x")
+	ui.press("write to: web-edited.yaml", "C-s")
+	ui.press("(?s)Your text is kept in.*exit 0", "C-c")
+}
+
+func TestUIFollowsAState(t *testing.T) {
+	path := writeFile(t, "state.yaml", uiClass)
+	ui := startUI(t, "--state "+path)
+	ui.press("(?s)EC2NodeClass/lantern.*Not checked")
+	require.NoError(t, os.WriteFile(path, []byte(uiClass+"---\n"+strings.Replace(uiClass, "lantern", "beacon", 1)), 0o600))
+	ui.press(`(?s)NodeClasses 2.*beacon.*› \? lantern`)
+	ui.press("exit 0", "q")
+}
+
 func TestClusterUIBrowsesEditsAndSaves(t *testing.T) {
 	server := useCluster(t)
 	t.Setenv("KUBE_EDITOR", "sed -i.old s/al2023@latest/bottlerocket@latest/")
@@ -97,8 +120,7 @@ func TestClusterUISaysWhatIsForbidden(t *testing.T) {
 	startUI(t, "--as nobody").press("You may not list ec2nodeclasses")
 }
 
-func TestClusterUIFollowsFiles(t *testing.T) {
-	useCluster(t)
+func TestUIFollowsFiles(t *testing.T) {
 	path := writeFile(t, "class.yaml", uiClass)
 	ui := startUI(t, "-f "+path)
 	ui.press("EC2NodeClass/lantern")
