@@ -48,13 +48,13 @@ func TestMotoSandboxObjects(t *testing.T) {
 }
 
 func sandboxShowsInTheUI(t *testing.T) {
-	useCluster(t) // for the PATH
 	refused := "{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: in-overlay}, spec: {}}"
 	sandboxRun(t, "sandbox", "load", "--state", writeFile(t, "refused.yaml", refused))
 	ui := startUI(t, "--sandbox ec2nodeclass")
 	ui.press("in-overlay")
 	sandboxTool(t, "kubectl", "apply", "-f", writeFile(t, "class.yaml", uiClass))
 	assert.Contains(t, ui.press("lantern"), "in-overlay")
+	startUI(t, "--sandbox ec2nodeclass/web").press(`› . web `)
 }
 
 func sandboxKeepsAside(t *testing.T) {

@@ -21,7 +21,8 @@ type Row struct {
 type Description struct {
 	Kind, Namespace, Name string
 	APIVersion            string
-	Health                Verdict
+	// Health is as in a Row.
+	Health Verdict
 	// About has the age, the labels, who manages it and the columns of get. Spec has the rest of the spec, in brief.
 	About, Spec []Fact
 	Conditions  []Condition
@@ -41,17 +42,6 @@ func (d Description) Ref() string {
 // Fact is a name and its value, on one line.
 type Fact struct {
 	Name, Value string
-}
-
-// Condition is an entry of a stored status.
-type Condition struct {
-	Type, Status, Reason, Message string
-	// Age is the time since the last transition, as kubectl spells it, or "".
-	Age string
-	// Good means that this is what the condition says when nothing is wrong.
-	Good bool
-	// Stale is the generation that the condition was written for, if the spec has changed since. Otherwise it is 0.
-	Stale int64
 }
 
 // Selector is a field that picks things, beside what the controller last found for it.

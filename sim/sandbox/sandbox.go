@@ -1,5 +1,6 @@
 // Package sandbox runs the simulator against an API server and an AWS emulator that are there to be changed.
 // It writes only to a cluster that Up has marked, and to an emulator, with dummy credentials.
+// Of Up, Load and Down only one works on a sandbox at a time, in any process. Another fails at once.
 package sandbox
 
 import (
@@ -18,14 +19,14 @@ import (
 // DefaultName is that of the sandbox when there is no need for several.
 const DefaultName = "default"
 
-// Sandbox is one that Up has recorded.
+// Sandbox is one that Up has recorded. Open and Up return one.
 type Sandbox struct {
 	name   string
 	folder store.Folder
 	record store.Record
 }
 
-// Names returns those of all sandboxes.
+// Names returns those of all sandboxes, sorted.
 func Names() ([]string, error) { return store.Names() }
 
 // Open returns a sandbox that is up. It opens no connection.

@@ -1,10 +1,8 @@
 package printer
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -55,51 +53,23 @@ func (p *page) describe(d Described) {
 	}
 }
 
+// section starts one unless it would be empty, and reports whether it did.
 func (p *page) section(title string, entries int) bool {
 	if entries > 0 {
-		p.blank()
-		p.line(0, bold.of("%s", title))
+		p.title(title)
 	}
 	return entries > 0
+}
+
+func (p *page) title(title string) {
+	p.blank()
+	p.line(0, bold.of("%s", title))
 }
 
 func (p *page) facts(facts []report.Fact) {
 	var rows [][]span
 	for _, fact := range facts {
 		rows = append(rows, []span{faint.of("%s", fact.Name), text("%s", fact.Value)})
-	}
-	p.table(2, rows)
-}
-
-func branches(last bool) (own, below string) {
-	if last {
-		return "└─ ", "   "
-	}
-	return "├─ ", "│  "
-}
-
-func (p *page) storedConditions(conditions []report.Condition) {
-	root := slices.IndexFunc(conditions, func(c report.Condition) bool { return c.Type == rootCondition })
-	if root > 0 {
-		conditions = slices.Concat(conditions[root:root+1], conditions[:root], conditions[root+1:])
-	}
-	var rows [][]span
-	for i, c := range conditions {
-		name, cause := condition{c.Type, c.Status, c.Reason, c.Message}.spans()
-		if c.Good && c.Status != "True" {
-			name, cause = green.of("✓ %s=%s", c.Type, c.Status), span{}
-		} else if !c.Good && c.Status == "True" {
-			name, cause = yellow.of("! %s=True", c.Type), text("%s", cmp.Or(c.Message, c.Reason))
-		}
-		if root >= 0 && i > 0 {
-			branch, _ := branches(i == len(conditions)-1)
-			name.text = branch + name.text
-		}
-		stale := span{}
-		if c.Stale > 0 {
-			stale = yellow.of("stale: of generation %d", c.Stale)
-		}
-		rows = append(rows, []span{name, faint.of("%s", c.Age), stale, cause})
 	}
 	p.table(2, rows)
 }
@@ -151,7 +121,7 @@ func (p *page) relations(prefix string, relations []report.Relation, roots bool)
 }
 
 func (p *page) events(d report.Description) {
-	p.section("Events", 1)
+	p.title("Events")
 	if len(d.Events) == 0 {
 		if d.EventsKnown {
 			p.line(2, faint.of("none"))
@@ -182,7 +152,7 @@ func (p *page) events(d report.Description) {
 // simulated comes last and apart, since it is our word and not the cluster's.
 func (p *page) simulated(d Described) {
 	result := *d.Result
-	p.section("Findings", 1)
+	p.title("Findings")
 	if len(d.Conditions) > 0 && d.Health != "" && result.Verdict != d.Health && result.Verdict != report.Unknown {
 		p.paragraph(2, span{}, yellow.of("With today's facts the controller would find it %s.", verdictLooks[result.Verdict].words))
 	} else if len(result.Findings) == 0 {

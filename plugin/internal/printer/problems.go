@@ -54,8 +54,8 @@ func problemsOf(result report.Result) []problem {
 	switch {
 	case result.Verdict == report.NotReady && !hasError(result):
 		verdict.rule, verdict.severity = verdictRule.ID, verdictRule.Severity
-		for _, c := range slices.DeleteFunc(conditionsOf(result), condition.good) {
-			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.kind, c.status, c.reason))
+		for _, c := range slices.DeleteFunc(conditionsOf(result), isGood) {
+			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason))
 		}
 		verdict.message = strings.TrimSuffix("not ready: "+strings.Join(causes, ", "), ": ")
 	case result.Verdict == report.Unknown:
@@ -82,9 +82,9 @@ func changeProblems(change report.Change, source string) []problem {
 	if len(problems) == 0 && len(change.Replaced) > 0 {
 		problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, source: source, message: message})
 	}
-	for _, group := range groupUndecided(change.Undecided) {
+	for _, group := range groupByReason(change.Undecided) {
 		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
-			message: fmt.Sprintf("%s undecided: %s", count(len(group.names), "node"), group.why)})
+			message: fmt.Sprintf("%s undecided: %s", count(len(group), "node"), group[0].Why)})
 	}
 	return problems
 }
