@@ -1,7 +1,6 @@
 package capa
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -33,7 +32,7 @@ func refineChange(object *engine.Object) {
 // addonFields pairs addons by name.
 func addonFields(object *engine.Object) []report.Field {
 	addonsOf := func(content *unstructured.Unstructured) any {
-		addons, _ := fieldpath.Get(content.Object, "spec.addons").([]any)
+		addons := fieldpath.Items(content.Object, "spec.addons")
 		return map[string]any{"addons": append([]any{}, addons...)} // no list is the same as an empty one
 	}
 	fields := diff.Spec(addonsOf(object.Stored), addonsOf(object.Current), true)
@@ -63,24 +62,21 @@ var resolvedFields = []string{
 
 // noteDeletions says what goes with each pruned object, and what still depends on it.
 func noteDeletions(run *engine.Run, users machine.Users) {
-	note := func(object *engine.Object, format string, args ...any) {
-		object.Change.Notes = append(object.Change.Notes, fmt.Sprintf(format, args...))
-	}
 	for _, object := range run.Pruned(kinds.MachineTemplate.Kind) {
 		if names := namesOf(users.Of(object)); len(names) > 0 {
-			note(object, "It is still the template of %s. Running machines stay, but no new one can be made.", engine.Listed(names))
+			object.Notef("It is still the template of %s. Running machines stay, but no new one can be made.", engine.Listed(names))
 		}
 	}
 	for _, object := range run.Pruned(kinds.Machine.Kind) {
-		if id := clusterapi.Text(object.Stored.Object, "spec.providerID"); id != "" {
-			note(object, "Its instance, %s, gets terminated.", id)
+		if id := fieldpath.Text(object.Stored.Object, "spec.providerID"); id != "" {
+			object.Notef("Its instance, %s, gets terminated.", id)
 		}
 		if names := namesOf(users.Of(object)); len(names) > 0 {
-			note(object, "%s still names it, and fails without it.", engine.Listed(names))
+			object.Notef("%s still names it, and fails without it.", engine.Listed(names))
 		}
 	}
 	for _, object := range run.Pruned(kinds.ControlPlane.Kind) {
-		note(object, "The EKS cluster %s gets deleted, with the network, groups and roles that CAPA created for it.", clusterapi.Text(object.Stored.Object, "spec.eksClusterName"))
+		object.Notef("The EKS cluster %s gets deleted, with the network, groups and roles that CAPA created for it.", fieldpath.Text(object.Stored.Object, "spec.eksClusterName"))
 		for _, cluster := range run.List(clusterapi.ClusterKind) {
 			if cluster.Namespace != object.Namespace || clusterapi.ReadCluster(cluster).ControlPlane != clusterapi.RefTo(object) {
 				continue
@@ -88,7 +84,7 @@ func noteDeletions(run *engine.Run, users machine.Users) {
 			members := slices.DeleteFunc(slices.Clone(users.All), func(user clusterapi.MachineSource) bool {
 				return user.Namespace != cluster.Namespace || user.ClusterName != cluster.Name
 			})
-			note(object, "It is still the control plane of %s.", engine.Listed(append([]string{"Cluster/" + cluster.Name}, namesOf(members)...)))
+			object.Notef("It is still the control plane of %s.", engine.Listed(append([]string{"Cluster/" + cluster.Name}, namesOf(members)...)))
 		}
 	}
 }

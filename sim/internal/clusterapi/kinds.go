@@ -75,7 +75,7 @@ func canonicalDeployment(spec map[string]any) {
 			delete(ref, "namespace")
 		}
 	}
-	if machine, ok := fieldpath.Get(spec, "template.spec").(map[string]any); ok && Text(machine, "version") != "" {
-		machine["version"] = "v" + strings.TrimPrefix(Text(machine, "version"), "v")
+	if machine, ok := fieldpath.Get(spec, "template.spec").(map[string]any); ok && fieldpath.Text(machine, "version") != "" {
+		machine["version"] = "v" + strings.TrimPrefix(fieldpath.Text(machine, "version"), "v")
 	}
 }

@@ -29,17 +29,11 @@ func RefTo(object *engine.Object) Ref {
 
 // RefAt reads a reference: with an apiVersion in v1beta1, with an apiGroup in v1beta2.
 func RefAt(content map[string]any, path string) Ref {
-	group := schema.FromAPIVersionAndKind(Text(content, path+".apiVersion"), "").Group
+	group := schema.FromAPIVersionAndKind(fieldpath.Text(content, path+".apiVersion"), "").Group
 	return Ref{
-		GroupKind: schema.GroupKind{Group: cmp.Or(Text(content, path+".apiGroup"), group), Kind: Text(content, path+".kind")},
-		Name:      Text(content, path+".name"),
+		GroupKind: schema.GroupKind{Group: cmp.Or(fieldpath.Text(content, path+".apiGroup"), group), Kind: fieldpath.Text(content, path+".kind")},
+		Name:      fieldpath.Text(content, path+".name"),
 	}
-}
-
-// Text returns the string at a path, or "".
-func Text(content map[string]any, path string) string {
-	text, _ := fieldpath.Get(content, path).(string)
-	return text
 }
 
 // Cluster is what engines ask of a Cluster.
@@ -60,8 +54,7 @@ func ReadCluster(object *engine.Object) Cluster {
 	status, _ := content["status"].(map[string]any)
 	var conditions []any
 	for _, path := range []string{"conditions", "v1beta2.conditions", "deprecated.v1beta1.conditions"} { // a conversion moves them
-		listed, _ := fieldpath.Get(status, path).([]any)
-		conditions = append(conditions, listed...)
+		conditions = append(conditions, fieldpath.Items(status, path)...)
 	}
 	return Cluster{
 		Object:              object,
@@ -127,13 +120,13 @@ func readMachines(object *engine.Object, spec, metadata string) MachineSource {
 	content := object.Current.Object
 	return MachineSource{
 		Object:         object,
-		ClusterName:    cmp.Or(Text(content, "spec.clusterName"), Text(content, spec+".clusterName")),
-		Version:        Text(content, spec+".version"),
+		ClusterName:    cmp.Or(fieldpath.Text(content, "spec.clusterName"), fieldpath.Text(content, spec+".clusterName")),
+		Version:        fieldpath.Text(content, spec+".version"),
 		VersionField:   spec + ".version",
-		FailureDomain:  Text(content, spec+".failureDomain"),
+		FailureDomain:  fieldpath.Text(content, spec+".failureDomain"),
 		Infrastructure: RefAt(content, spec+".infrastructureRef"),
 		Bootstrap:      RefAt(content, spec+".bootstrap.configRef"),
-		DataSecretName: Text(content, spec+".bootstrap.dataSecretName"),
+		DataSecretName: fieldpath.Text(content, spec+".bootstrap.dataSecretName"),
 		ControlPlane:   fieldpath.Get(content, fieldpath.Key(metadata+".labels", ControlPlaneLabel)) != nil,
 		Replicas:       replicas(content),
 	}
@@ -144,7 +137,7 @@ func readControlPlane(object *engine.Object, clusterName string) MachineSource {
 	return MachineSource{
 		Object:       object,
 		ClusterName:  clusterName,
-		Version:      Text(content, "spec.version"),
+		Version:      fieldpath.Text(content, "spec.version"),
 		VersionField: "spec.version",
 		Infrastructure: cmp.Or(
 			RefAt(content, "spec.machineTemplate.infrastructureRef"),

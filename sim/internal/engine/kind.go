@@ -121,18 +121,6 @@ func (k *Kind) StorageVersion() string {
 	return "v1"
 }
 
-// The built-in kinds that several engines read.
-var (
-	ConfigMap = &Kind{GroupKind: schema.GroupKind{Kind: "ConfigMap"}, Plural: "configmaps", Namespaced: true}
-	Secret    = &Kind{GroupKind: schema.GroupKind{Kind: "Secret"}, Plural: "secrets", Namespaced: true}
-	// Deployment holds the controllers, whose settings and versions are read from it.
-	Deployment = &Kind{
-		GroupKind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Plural: "deployments", Namespaced: true,
-		Needed:      func(object *unstructured.Unstructured) bool { return controllerOf(object) != "" },
-		FoundByName: []string{KarpenterController, CAPAController, ClusterAPIController}, FoundByLabel: "app.kubernetes.io/name=" + KarpenterController,
-	}
-)
-
 // NoMatch is the refusal of an apiVersion and kind that no CRD serves, where this kind is the one to use.
 func (k *Kind) NoMatch(gvk schema.GroupVersionKind) report.Rejection {
 	field := "apiVersion"

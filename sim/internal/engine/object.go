@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -39,6 +38,11 @@ type Object struct {
 	Memo any
 }
 
+// String names the object as a sentence does: "Cluster north".
+func (o *Object) String() string {
+	return o.Kind.Kind + " " + o.Name
+}
+
 // Rejected reports whether admission refused the manifest.
 func (o *Object) Rejected() bool {
 	return len(o.Result.Rejections) > 0
@@ -55,31 +59,6 @@ func (o *Object) SourceOf(field string) string {
 		return read.SourceOf(field)
 	}
 	return ""
-}
-
-// Find adds a finding of a rule. The rule gives the severity and the fix where the finding has none.
-func (o *Object) Find(rule *report.Rule, finding report.Finding) {
-	finding.Rule = rule.ID
-	finding.Severity = cmp.Or(finding.Severity, rule.Severity)
-	finding.Fix = cmp.Or(finding.Fix, rule.Fix)
-	finding.Source = cmp.Or(finding.Source, o.SourceOf(finding.Field))
-	if !slices.Contains(o.Result.Findings, finding) {
-		o.Result.Findings = append(o.Result.Findings, finding)
-	}
-}
-
-// Unchecked records, once, something that could not be established.
-func (o *Object) Unchecked(what, why string) {
-	o.AddUnchecked(report.Unchecked{What: what, Why: why})
-}
-
-// AddUnchecked records each entry once.
-func (o *Object) AddUnchecked(entries ...report.Unchecked) {
-	for _, entry := range entries {
-		if !slices.Contains(o.Result.Unchecked, entry) {
-			o.Result.Unchecked = append(o.Result.Unchecked, entry)
-		}
-	}
 }
 
 // Decode reads Current into a typed object. The error names the source.

@@ -108,6 +108,18 @@ func Get(object any, path string) any {
 	return object
 }
 
+// Text returns the string at a path, or "".
+func Text(object any, path string) string {
+	text, _ := Get(object, path).(string)
+	return text
+}
+
+// Items returns the list at a path, or nil.
+func Items(object any, path string) []any {
+	items, _ := Get(object, path).([]any)
+	return items
+}
+
 func child(value any, step Step) any {
 	switch value := value.(type) {
 	case map[string]any:

@@ -65,16 +65,15 @@ func noteLimits(object *engine.Object, class *controller.Class, hasTemplates boo
 	if object.Result.Verdict != report.Ready {
 		return
 	}
-	never := func(what, why string) { object.AddUnchecked(report.Unchecked{What: what, Why: why, Always: true}) }
-	never("the controller's IAM permissions", "only a dry run under its own role tests them, with the account's SCPs")
-	never("the node role's policies", "they are not read")
-	never("quotas and spare capacity", "only a launch shows them")
-	never("network ACLs and what lies beyond a gateway", "only route tables and endpoints are read")
-	never("what an image holds", "only its description is read")
+	object.CannotCheck("the controller's IAM permissions", "only a dry run under its own role tests them, with the account's SCPs")
+	object.CannotCheck("the node role's policies", "they are not read")
+	object.CannotCheck("quotas and spare capacity", "only a launch shows them")
+	object.CannotCheck("network ACLs and what lies beyond a gateway", "only route tables and endpoints are read")
+	object.CannotCheck("what an image holds", "only its description is read")
 	if slices.ContainsFunc(class.Spec.BlockDeviceMappings, func(m *v1.BlockDeviceMapping) bool { return m.EBS != nil && m.EBS.KMSKeyID != nil }) {
-		never("KMS keys and their grants", "only a launch shows whether EC2 may use a key")
+		object.CannotCheck("KMS keys and their grants", "only a launch shows whether EC2 may use a key")
 	}
 	if class.Spec.UserData != nil {
-		never("whether user data works", "it is merged, and never run")
+		object.CannotCheck("whether user data works", "it is merged, and never run")
 	}
 }

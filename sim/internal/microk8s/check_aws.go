@@ -3,9 +3,7 @@ package microk8s
 import (
 	"slices"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // machineSpecs say where CAPA's kinds hold a machine's spec.
@@ -23,7 +21,7 @@ func checkSize(n *node) {
 	}
 	spec := fieldpath.Get(machine.Current.Object, machineSpecs[ref.Kind])
 	if fieldpath.Get(spec, "cloudInit.insecureSkipSecretsManager") != true {
-		n.AddUnchecked(report.Unchecked{What: "whether the image has the AWS CLI", Why: "the node needs it to fetch its user data from Secrets Manager", Always: true})
+		n.CannotCheck("whether the image has the AWS CLI", "the node needs it to fetch its user data from Secrets Manager")
 		return
 	}
 	const message = "%s %s skips Secrets Manager, and the user data of %s is about %d bytes%s, where EC2 takes %d"
@@ -66,6 +64,6 @@ func checkOverlay(n *node) {
 func admitsVXLAN(rule map[string]any) bool {
 	from, _ := rule["fromPort"].(int64)
 	to, _ := rule["toPort"].(int64)
-	protocol := clusterapi.Text(rule, "protocol")
+	protocol := fieldpath.Text(rule, "protocol")
 	return protocol == "-1" || slices.Contains([]string{"udp", "17"}, protocol) && from <= vxlanPort && vxlanPort <= to
 }

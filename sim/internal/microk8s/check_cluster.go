@@ -9,7 +9,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 func checkCA(n *node) {
@@ -75,7 +74,7 @@ func checkClusterNetwork(n *node) {
 	content := n.cluster.Current.Object
 	var ignored []string
 	for _, fixed := range fixedRanges {
-		blocks, _ := fieldpath.Get(content, "spec.clusterNetwork."+fixed.name+".cidrBlocks").([]any)
+		blocks := fieldpath.Items(content, "spec.clusterNetwork."+fixed.name+".cidrBlocks")
 		if len(blocks) > 1 || len(blocks) == 1 && blocks[0] != fixed.value {
 			ignored = append(ignored, fmt.Sprintf("%s in %s instead of %v", fixed.name, fixed.value, blocks))
 		}
@@ -89,10 +88,8 @@ func checkClusterNetwork(n *node) {
 }
 
 func listAssumptions(n *node) {
-	n.AddUnchecked(
-		report.Unchecked{What: "the scripts in " + scriptFolder, Why: "they are the provider's, and are neither shown nor run", Always: true},
-		report.Unchecked{What: "the snap channel and the names of addons", Why: "they were not looked up", Always: true},
-	)
+	n.CannotCheck("the scripts in "+scriptFolder, "they are the provider's, and are neither shown nor run")
+	n.CannotCheck("the snap channel and the names of addons", "they were not looked up")
 	const add = "; add it with -f or --state"
 	switch c := n.cluster; {
 	case n.owner == nil && n.Kind == templateKind:

@@ -47,7 +47,7 @@ func (c *cluster) read(run *engine.Run, namespace string) error {
 	c.sources = nil
 	if object := run.Get(clusterapi.ClusterKind, namespace, c.name); object != nil {
 		c.Cluster = clusterapi.ReadCluster(object)
-		c.host = clusterapi.Text(object.Current.Object, "spec.controlPlaneEndpoint.host")
+		c.host = fieldpath.Text(object.Current.Object, "spec.controlPlaneEndpoint.host")
 	}
 	c.secrets = summarizeSecrets(run, namespace, c.name)
 	c.nodes = countNodes(sources)
@@ -96,14 +96,12 @@ func (c *cluster) readAddresses(machines []*clusterapi.MachineSource) {
 	byType := map[string][]string{}
 	for _, machine := range slices.SortedFunc(slices.Values(machines), func(a, b *clusterapi.MachineSource) int { return strings.Compare(a.Name, b.Name) }) {
 		content := machine.Current.Object
-		if clusterapi.Text(content, "status.phase") != "Running" || clusterapi.Text(content, "spec.providerID") == "" {
+		if fieldpath.Text(content, "status.phase") != "Running" || fieldpath.Text(content, "spec.providerID") == "" {
 			continue
 		}
-		addresses, _ := fieldpath.Get(content, "status.addresses").([]any)
-		for _, item := range addresses {
-			address, _ := item.(map[string]any)
-			addressType := clusterapi.Text(address, "type")
-			byType[addressType] = append(byType[addressType], clusterapi.Text(address, "address"))
+		for _, address := range fieldpath.Items(content, "status.addresses") {
+			addressType := fieldpath.Text(address, "type")
+			byType[addressType] = append(byType[addressType], fieldpath.Text(address, "address"))
 		}
 	}
 	if c.addresses = byType["InternalIP"]; len(c.addresses) == 0 {

@@ -53,7 +53,7 @@ func (n *node) decide() decision {
 	case c.HasStatus && !c.InfrastructureReady:
 		return waiting(waitingForInfrastructure, "the infrastructure of the Cluster %s is not ready")
 	case n.hasData():
-		return decision{verdict: report.Ready, existing: true, secret: cmp.Or(n.owner.DataSecretName, clusterapi.Text(n.Current.Object, "status.dataSecretName"), n.Name)}
+		return decision{verdict: report.Ready, existing: true, secret: cmp.Or(n.owner.DataSecretName, fieldpath.Text(n.Current.Object, "status.dataSecretName"), n.Name)}
 	case c.HasStatus && !c.ControlPlaneInitialized && n.role != first:
 		return waiting(waitingForControlPlane, "the control plane of the Cluster %s is not initialized")
 	case c.ControlPlaneInitialized && !c.joinable && n.run.Covered[clusterapi.MachineKind.GroupKind]:

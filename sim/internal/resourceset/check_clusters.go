@@ -15,9 +15,7 @@ import (
 
 // checkClusters finds what follows from the Clusters and their bindings.
 func (f *fleet) checkClusters(s *set) {
-	s.AddUnchecked(report.Unchecked{
-		What: "the workload clusters", Why: "they are never contacted; they are assumed to be reachable and to accept the objects", Always: true,
-	})
+	s.CannotCheck("the workload clusters", "they are never contacted; they are assumed to be reachable and to accept the objects")
 	if !f.knowsClusters() {
 		s.Unchecked("which Clusters it selects", "no Cluster is among the inputs; add them with -f or --state")
 	} else if len(s.clusters) == 0 {
@@ -41,8 +39,8 @@ func (f *fleet) checkClusters(s *set) {
 	}
 	for i, listed := range s.sources {
 		if behind := s.clustersWhere(i, stale); len(behind) > 0 {
-			s.Find(changeNeverArrives, report.Finding{Field: resourceField(i), Message: fmt.Sprintf(
-				"%s has changed since it was applied to %s, and ApplyOnce never applies it there again", listed, engine.Listed(behind))})
+			s.Findf(changeNeverArrives, resourceField(i),
+				"%s has changed since it was applied to %s, and ApplyOnce never applies it there again", listed, engine.Listed(behind))
 		}
 	}
 	f.findLeftBehind(s)
@@ -83,11 +81,11 @@ func (f *fleet) findLeftBehind(s *set) {
 		}
 	}
 	for _, resource := range slices.Sorted(maps.Keys(holders)) {
-		s.Find(leftBehind, report.Finding{Field: "spec", Message: fmt.Sprintf(
-			"%s is no longer listed, but its entry and its objects stay with %s", resource, engine.Listed(holders[resource]))})
+		s.Findf(leftBehind, "spec",
+			"%s is no longer listed, but its entry and its objects stay with %s", resource, engine.Listed(holders[resource]))
 	}
 	if len(unselected) > 0 {
-		s.Find(leftBehind, report.Finding{Field: "spec", Message: fmt.Sprintf(
-			"the set no longer selects %s, where its entries and objects stay", engine.Listed(unselected))})
+		s.Findf(leftBehind, "spec",
+			"the set no longer selects %s, where its entries and objects stay", engine.Listed(unselected))
 	}
 }

@@ -60,11 +60,8 @@ func (f *fleet) checkMissing(s *set, field string, listed *source) {
 
 func (s *set) checkValues(field string, listed *source) {
 	const spoilt = "so none of the resource's objects is applied"
-	find := func(rule *report.Rule, format string, args ...any) {
-		s.Find(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
-	}
 	if len(listed.values) == 0 {
-		find(resourceUnreadable, "%s has no data, and binaryData is not read", listed)
+		s.Findf(resourceUnreadable, field, "%s has no data, and binaryData is not read", listed)
 	}
 	for _, v := range listed.values {
 		where := fmt.Sprintf("the key %s of %s", v.key, listed)
@@ -74,13 +71,13 @@ func (s *set) checkValues(field string, listed *source) {
 		}
 		switch v.flaw {
 		case tooShort:
-			find(resourceUnreadable, "%s is shorter than %d bytes, which the controller takes for an error (EOF), %s", where, peekSize, spoilt)
+			s.Findf(resourceUnreadable, field, "%s is shorter than %d bytes, which the controller takes for an error (EOF), %s", where, peekSize, spoilt)
 		case notMappings:
-			find(resourceUnreadable, "%s does not hold YAML mappings%s, %s", where, cause, spoilt)
+			s.Findf(resourceUnreadable, field, "%s does not hold YAML mappings%s, %s", where, cause, spoilt)
 		case notJSONList:
-			find(resourceAppliesNothing, "%s starts with [ but is no JSON list of objects%s; the controller applies nothing from it and calls it applied", where, cause)
+			s.Findf(resourceAppliesNothing, field, "%s starts with [ but is no JSON list of objects%s; the controller applies nothing from it and calls it applied", where, cause)
 		case noObjects:
-			find(resourceHoldsNothing, "%s holds no object", where)
+			s.Findf(resourceHoldsNothing, field, "%s holds no object", where)
 		case sound:
 		}
 	}
@@ -89,19 +86,15 @@ func (s *set) checkValues(field string, listed *source) {
 // checkRefusals gives one finding for each cause, since a rendered chart may lack the namespace on every object.
 func (s *set) checkRefusals(field string, listed *source) {
 	type cause struct{ key, why string }
-	var causes []cause
-	objects := map[cause][]string{}
+	var refusals engine.Groups[cause, string]
 	for _, object := range listed.items {
-		if found := (cause{object.key, object.refusal(s.reconciles())}); found.why != "" {
-			if objects[found] == nil {
-				causes = append(causes, found)
-			}
-			objects[found] = append(objects[found], object.String())
+		if why := object.refusal(s.reconciles()); why != "" {
+			refusals.Add(cause{object.key, why}, object.String())
 		}
 	}
-	for _, found := range causes {
+	for found, objects := range refusals.All() {
 		s.Find(objectRefused, report.Finding{Field: field, Condition: appliedCondition, Message: fmt.Sprintf(
-			"a Cluster refuses %s, in the key %s of %s: %s", eachOf(objects[found]), found.key, listed, found.why)})
+			"a Cluster refuses %s, in the key %s of %s: %s", eachOf(objects), found.key, listed, found.why)})
 	}
 }
 
@@ -133,8 +126,8 @@ func (s *set) checkOrder() {
 			for _, need := range []identity{{namespace: object.namespace}, {GroupKind: object.GroupKind}} {
 				if maker, late := makers[need]; late && !noted {
 					noted = true
-					s.Find(needsRetry, report.Finding{Field: resourceField(i), Message: fmt.Sprintf(
-						"%s, in %s, comes before the %s that it needs; it fails once, and this preview shows the state after the retry", object, listed, maker)})
+					s.Findf(needsRetry, resourceField(i),
+						"%s, in %s, comes before the %s that it needs; it fails once, and this preview shows the state after the retry", object, listed, maker)
 				}
 			}
 		}

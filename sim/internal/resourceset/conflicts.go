@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // delivery is one object on its way from one resource of one set.
@@ -20,33 +19,25 @@ func (d delivery) String() string {
 
 // findConflicts finds the objects that reach a Cluster twice with different content.
 func (f *fleet) findConflicts() {
-	var clusters []*cluster
-	setsOf := map[*cluster][]*set{}
+	var setsByCluster engine.Groups[*cluster, *set]
 	for _, fromManifest := range []bool{false, true} { // stored sets came first
 		for _, s := range f.sets {
 			if s.Edited() != fromManifest || s.deleting() || s.stopped() {
 				continue
 			}
 			for _, c := range s.clusters {
-				if setsOf[c] == nil {
-					clusters = append(clusters, c)
-				}
-				setsOf[c] = append(setsOf[c], s)
+				setsByCluster.Add(c, s)
 			}
 		}
 	}
-	var conflicts []conflict
-	where := map[conflict][]string{}
-	for _, c := range clusters {
-		for _, found := range conflictsAmong(setsOf[c]) {
-			if where[found] == nil {
-				conflicts = append(conflicts, found)
-			}
-			where[found] = append(where[found], c.Name)
+	var conflicts engine.Groups[conflict, string]
+	for c, sets := range setsByCluster.All() {
+		for _, found := range conflictsAmong(sets) {
+			conflicts.Add(found, c.Name)
 		}
 	}
-	for _, found := range conflicts {
-		found.report(where[found])
+	for found, clusters := range conflicts.All() {
+		found.report(clusters)
 	}
 }
 
@@ -82,6 +73,6 @@ func (c conflict) report(clusters []string) {
 	if other.set != here.set {
 		origin += " in the set " + other.set.Name
 	}
-	here.set.Find(objectDefinedTwice, report.Finding{Field: resourceField(here.resource), Message: fmt.Sprintf(
-		"%s reaches %s from %s and, with other content, from %s", here.object, engine.Listed(clusters), here, origin)})
+	here.set.Findf(objectDefinedTwice, resourceField(here.resource),
+		"%s reaches %s from %s and, with other content, from %s", here.object, engine.Listed(clusters), here, origin)
 }

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/cluster-api/util/resource"
 	"sigs.k8s.io/cluster-api/util/yaml"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/payload"
 )
 
@@ -58,7 +58,7 @@ func summarize(content *unstructured.Unstructured) contents {
 	var summary contents
 	secret := content.GetKind() == engine.Secret.Kind
 	if secret {
-		summary.secretType = cmp.Or(corev1.SecretType(clusterapi.Text(content.Object, "type")), corev1.SecretTypeOpaque)
+		summary.secretType = cmp.Or(corev1.SecretType(fieldpath.Text(content.Object, "type")), corev1.SecretTypeOpaque)
 	}
 	if kept, ok := payload.SummaryOf(content); ok {
 		summary.hash, summary.values = kept.Hash, restore(kept.Values)

@@ -8,15 +8,12 @@ import (
 	"sigs.k8s.io/cluster-api/util"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // release takes a set that is being deleted out of the bindings of the Clusters that it selects.
 func (f *fleet) release(s *set) {
 	if taken := s.takenSources(); len(taken) > 0 {
-		s.Find(deletionTakesSources, report.Finding{
-			Field: "spec.resources", Message: fmt.Sprintf("with no other owner left, garbage collection deletes %s along with the set", engine.Listed(taken)),
-		})
+		s.Findf(deletionTakesSources, "spec.resources", "with no other owner left, garbage collection deletes %s along with the set", engine.Listed(taken))
 	}
 	for i, c := range s.clusters {
 		b := f.bindings[objectName{c.Namespace, c.Name}]
@@ -46,8 +43,8 @@ func (f *fleet) stopRelease(s *set, unbound *cluster, rest []*cluster) {
 		}
 	}
 	if len(kept) > 0 {
-		s.Find(leftBehind, report.Finding{Field: "spec", Message: fmt.Sprintf(
-			"the controller stops at the Cluster %s, which has no binding, and leaves the set in the bindings of %s", unbound.Name, engine.Listed(kept))})
+		s.Findf(leftBehind, "spec",
+			"the controller stops at the Cluster %s, which has no binding, and leaves the set in the bindings of %s", unbound.Name, engine.Listed(kept))
 	}
 }
 

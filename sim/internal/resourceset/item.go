@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
 // identity tells the objects of a workload cluster apart.
@@ -68,7 +68,7 @@ func newItem(key string, object *unstructured.Unstructured, fromSecret bool) ite
 		digest:     sha256.Sum256(fmt.Appendf(nil, "%#v", object.Object)), // fmt sorts the keys of maps
 	}
 	if made.GroupKind == crdKind {
-		made.defines = schema.GroupKind{Group: clusterapi.Text(object.Object, "spec.group"), Kind: clusterapi.Text(object.Object, "spec.names.kind")}
+		made.defines = schema.GroupKind{Group: fieldpath.Text(object.Object, "spec.group"), Kind: fieldpath.Text(object.Object, "spec.names.kind")}
 	}
 	if !fromSecret && made.Kind != engine.Secret.Kind {
 		made.content = object.Object

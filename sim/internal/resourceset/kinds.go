@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -73,7 +72,7 @@ func validateBinding(_ context.Context, _ *engine.Run, object *engine.Object) fi
 	if object.Stored == nil {
 		return nil
 	}
-	old, edited := clusterapi.Text(object.Stored.Object, "spec.clusterName"), clusterapi.Text(object.Current.Object, "spec.clusterName")
+	old, edited := fieldpath.Text(object.Stored.Object, "spec.clusterName"), fieldpath.Text(object.Current.Object, "spec.clusterName")
 	if old != "" && old != edited {
 		return field.ErrorList{field.Invalid(field.NewPath("spec", "clusterName"), edited, immutable)}
 	}

@@ -93,7 +93,7 @@ func (f *fleet) reconcile(s *set) error {
 		s.Result.Tables = s.grid()
 	}
 	if f.run.Planning {
-		s.Change.Notes = append(s.Change.Notes, f.consequences(s)...)
+		f.plan(s)
 	}
 	if s.pruned() {
 		return nil

@@ -51,7 +51,7 @@ func spell(ref clusterapi.Ref) string {
 // rolloutAfter returns the time before which Machines are out of date, once that time has come.
 func rolloutAfter(content map[string]any, now time.Time) (after time.Time, path string) {
 	for _, path := range []string{"spec.rollout.after", "spec.rolloutAfter"} {
-		if after, err := time.Parse(time.RFC3339, clusterapi.Text(content, path)); err == nil && !after.After(now) {
+		if after, err := time.Parse(time.RFC3339, fieldpath.Text(content, path)); err == nil && !after.After(now) {
 			return after, path
 		}
 	}
@@ -92,7 +92,7 @@ func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []
 		}
 	}
 	if after.Replicas == 0 && len(replaced) > 0 {
-		change.Notes = append(change.Notes, "replicas is 0, so the Machines are deleted and not replaced.")
+		after.Notef("replicas is 0, so the Machines are deleted and not replaced.")
 		return
 	}
 	settle(run, after, replaced, deploymentPace)
@@ -107,7 +107,7 @@ func markCauses(change *report.Change, causes []difference) {
 
 func replace(machine *engine.Object, source clusterapi.MachineSource, found []difference) report.Replacement {
 	replacement := report.Replacement{
-		Name: machine.Name, Node: clusterapi.Text(machine.Stored.Object, "status.nodeRef.name"), Owner: source.Name, Reason: found[0].reason, Fields: []string{},
+		Name: machine.Name, Node: fieldpath.Text(machine.Stored.Object, "status.nodeRef.name"), Owner: source.Name, Reason: found[0].reason, Fields: []string{},
 	}
 	var details []string
 	for _, cause := range found {
@@ -130,7 +130,7 @@ func settle(run *engine.Run, source clusterapi.MachineSource, outdated []report.
 	change := &source.Change
 	if why := whyHeld(run, source); why != "" {
 		for _, machine := range outdated {
-			change.Undecided = append(change.Undecided, report.Undecided{Name: machine.Name, Why: why})
+			source.LeaveUndecided(machine.Name, why)
 		}
 		return
 	}
@@ -138,7 +138,7 @@ func settle(run *engine.Run, source clusterapi.MachineSource, outdated []report.
 	change.Replaced = outdated
 	change.Rollouts = []report.Rollout{{OwnerKind: source.Kind.Kind, Owner: source.Name, AtOnce: atOnce, Rounds: (len(outdated) + atOnce - 1) / atOnce, Limit: limit}}
 	if why := whyStalled(run, source); why != "" {
-		change.Notes = append(change.Notes, "The rollout stalls at its first new Machine: "+why+".")
+		source.Notef("The rollout stalls at its first new Machine: %s.", why)
 	}
 }
 

@@ -4,7 +4,6 @@ package rollout
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -93,9 +92,9 @@ func noteDeletion(deployment *engine.Object, machines []*engine.Object) {
 	for _, machine := range machines {
 		names = append(names, machine.Name)
 	}
-	note := "Its Machines are drained and deleted with it; the state holds none to count."
 	if deployment.Change.Nodes = len(names); len(names) > 0 {
-		note = fmt.Sprintf("That drains and deletes %s, with no replacement: %s.", engine.Count(len(names), "Machine"), engine.Listed(names))
+		deployment.Notef("That drains and deletes %s, with no replacement: %s.", engine.Count(len(names), "Machine"), engine.Listed(names))
+	} else {
+		deployment.Notef("Its Machines are drained and deleted with it; the state holds none to count.")
 	}
-	deployment.Change.Notes = append(deployment.Change.Notes, note)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 	"k8s.io/utils/ptr"
 	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
 	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/converters"
@@ -29,7 +30,7 @@ func (c *controlPlane) reconcileAddons(ctx context.Context) error {
 	for _, addon := range ptr.Deref(c.Spec.Addons, nil) {
 		if !slices.Contains(undecided, addon.Name) {
 			wanted = append(wanted, &addons.EKSAddon{
-				Name: &addon.Name, Version: &addon.Version, Configuration: unlessEmpty(addon.Configuration),
+				Name: &addon.Name, Version: &addon.Version, Configuration: lo.EmptyableToPtr(addon.Configuration),
 				ServiceAccountRoleARN: addon.ServiceAccountRoleArn, Tags: c.ownedTags(c.scope.Name()),
 				ResolveConflict: new(strings.ToUpper(string(ptr.Deref(addon.ConflictResolution, eksv1.AddonResolutionOverwrite)))),
 			})
@@ -56,13 +57,6 @@ func (c *controlPlane) reconcileAddons(ctx context.Context) error {
 	}
 	c.reportAddons(wanted, installed)
 	return nil
-}
-
-func unlessEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 // installedAddons returns those known to be there, and the names of the listed ones of which the facts say too little to act.
@@ -114,11 +108,11 @@ func (c *controlPlane) storedAddons() (stored []ekstypes.Addon) {
 	}
 	for _, state := range c.stored.Status.Addons {
 		addon := ekstypes.Addon{
-			AddonName: &state.Name, AddonVersion: &state.Version, AddonArn: unlessEmpty(state.ARN), ServiceAccountRoleArn: state.ServiceAccountRoleArn,
+			AddonName: &state.Name, AddonVersion: &state.Version, AddonArn: lo.EmptyableToPtr(state.ARN), ServiceAccountRoleArn: state.ServiceAccountRoleArn,
 			Status: ekstypes.AddonStatus(aws.ToString(state.Status)), Tags: c.ownedTags(c.scope.Name()),
 		}
 		if at := slices.Index(addonNames(c.stored.Spec.Addons), state.Name); at >= 0 {
-			addon.ConfigurationValues = unlessEmpty((*c.stored.Spec.Addons)[at].Configuration)
+			addon.ConfigurationValues = lo.EmptyableToPtr((*c.stored.Spec.Addons)[at].Configuration)
 		}
 		stored = append(stored, addon)
 	}

@@ -70,8 +70,7 @@ func (c *Clusters) ownerOf(plane *engine.Object) *clusterv1.Cluster {
 // typedCluster holds what CAPA's services read of a Cluster.
 func typedCluster(object *engine.Object) *clusterv1.Cluster {
 	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: object.Namespace, Name: object.Name}}
-	blocks, _ := fieldpath.Get(object.Current.Object, "spec.clusterNetwork.services.cidrBlocks").([]any)
-	for _, block := range blocks {
+	for _, block := range fieldpath.Items(object.Current.Object, "spec.clusterNetwork.services.cidrBlocks") {
 		cluster.Spec.ClusterNetwork.Services.CIDRBlocks = append(cluster.Spec.ClusterNetwork.Services.CIDRBlocks, fmt.Sprint(block))
 	}
 	cluster.Status.Initialization.ControlPlaneInitialized = new(clusterapi.ReadCluster(object).ControlPlaneInitialized)

@@ -109,7 +109,7 @@ func storedTrouble(status map[string]any) string {
 	for _, item := range listed {
 		condition, _ := item.(map[string]any)
 		if condition["severity"] != nil && condition["severity"] != "Info" && condition["type"] != "Ready" {
-			return fmt.Sprintf(": %v is %v: %s", condition["type"], condition["status"], cmp.Or(clusterapi.Text(condition, "message"), clusterapi.Text(condition, "reason")))
+			return fmt.Sprintf(": %v is %v: %s", condition["type"], condition["status"], cmp.Or(fieldpath.Text(condition, "message"), fieldpath.Text(condition, "reason")))
 		}
 	}
 	return ""

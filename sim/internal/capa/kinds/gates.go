@@ -45,8 +45,7 @@ func ReadGates(run *engine.Run) Gates {
 	for _, object := range run.Objects() {
 		if object.Kind == engine.Deployment && object.Name == engine.CAPAController {
 			gates.deployed = true
-			containers, _ := fieldpath.Get(cmp.Or(object.Manifest, object.State).Object, "spec.template.spec.containers").([]any)
-			for _, container := range containers {
+			for _, container := range fieldpath.Items(cmp.Or(object.Manifest, object.State).Object, "spec.template.spec.containers") {
 				gates.readArguments(container)
 			}
 		}
@@ -58,8 +57,7 @@ func ReadGates(run *engine.Run) Gates {
 func (g Gates) readArguments(container any) {
 	var line strings.Builder
 	for _, key := range []string{"command", "args"} {
-		words, _ := fieldpath.Get(container, key).([]any)
-		for _, word := range words {
+		for _, word := range fieldpath.Items(container, key) {
 			fmt.Fprint(&line, word, " ")
 		}
 	}

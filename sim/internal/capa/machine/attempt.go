@@ -71,7 +71,7 @@ func specPath(object *engine.Object, field string) string {
 }
 
 func (a *attempt) find(rule *report.Rule, field, format string, args ...any) {
-	a.object.Find(rule, report.Finding{Field: a.path(field), Message: fmt.Sprintf(format, args...)})
+	a.object.Findf(rule, a.path(field), format, args...)
 }
 
 // reconcile follows the controller's reconcileNormal.
@@ -173,9 +173,9 @@ func (a *attempt) createInstance(ctx context.Context) (*infrav1.Instance, error)
 	if a.spec.ElasticIPPool != nil {
 		a.object.Unchecked("the machine's elasticIpPool", "an account file holds no address pools")
 	}
-	a.object.AddUnchecked(cluster.Credentials,
-		report.Unchecked{What: "a machine's bootstrap data", Why: "it is assumed to arrive, and is left out of the request", Always: true},
-		report.Unchecked{What: "spare capacity", Why: "only a launch shows it", Always: true})
+	a.object.AddUnchecked(cluster.Credentials)
+	a.object.CannotCheck("a machine's bootstrap data", "it is assumed to arrive, and is left out of the request")
+	a.object.CannotCheck("spare capacity", "only a launch shows it")
 	instance, err := a.service.CreateInstance(ctx, a.scope, nil, "")
 	if err != nil {
 		return nil, fmt.Errorf("failed to create AWSMachine instance: %w", err)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -48,7 +47,7 @@ func (a *attempt) checkLookupType(lookup infrav1.EKSAMILookupType) {
 
 func setsImageLookup(controlPlane *engine.Object) bool {
 	return slices.ContainsFunc([]string{"spec.imageLookupFormat", "spec.imageLookupOrg", "spec.imageLookupBaseOS"}, func(path string) bool {
-		return clusterapi.Text(controlPlane.Current.Object, path) != ""
+		return fieldpath.Text(controlPlane.Current.Object, path) != ""
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -29,7 +30,7 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 	if plane == nil {
 		return
 	}
-	planeVersion := clusterapi.Text(plane.Current.Object, "spec.version")
+	planeVersion := fieldpath.Text(plane.Current.Object, "spec.version")
 	theirs, planeErr := version.ParseGeneric(planeVersion)
 	ours, ourErr := version.ParseGeneric(source.Version)
 	if planeErr != nil || ourErr != nil {

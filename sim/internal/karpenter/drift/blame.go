@@ -30,8 +30,10 @@ func (p *poolJudge) reasonAsStored(ctx context.Context, c *claim) string {
 func (p *poolJudge) blame(ctx context.Context, c *claim, reason, before string) []string {
 	from, bySelector := selectors[reason]
 	switch {
+	case bySelector && p.object == nil:
+		return nil
 	case bySelector:
-		edited := editedUnder(p.object, from.field)
+		edited := p.object.EditsUnder(from.field)
 		if len(edited) == 0 || p.reasonAfresh(ctx, c) == reason {
 			return nil
 		}

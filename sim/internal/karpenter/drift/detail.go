@@ -90,19 +90,6 @@ func groupDetail(instance ec2types.Instance, class *controller.Class) string {
 	return fmt.Sprintf("its instance %s %s", aws.ToString(instance.InstanceId), strings.Join(parts, ", and "))
 }
 
-func editedUnder(object *engine.Object, parent string) []string {
-	var paths []string
-	if object == nil || !object.Edited() {
-		return nil
-	}
-	for _, field := range object.Change.Fields {
-		if fieldpath.Within(field.Path, parent) {
-			paths = append(paths, field.Path)
-		}
-	}
-	return slices.Compact(paths)
-}
-
 // unmetKeys are the labels on which a claim fails its pool's requirements.
 func (p *poolJudge) unmetKeys(c *claim) []string {
 	labels := scheduling.NewLabelRequirements(c.Labels)
@@ -127,7 +114,7 @@ func (p *poolJudge) unmetRequirements(c *claim) []string {
 		if !fieldpath.Within(field.Path, requirementsField) || len(steps) < depth || removed {
 			continue
 		}
-		if key, _ := fieldpath.Get(object.Current.Object, fieldpath.Join(steps[:depth])+".key").(string); slices.Contains(unmet, scheduling.NewRequirement(key, corev1.NodeSelectorOpExists).Key) {
+		if key := fieldpath.Text(object.Current.Object, fieldpath.Join(steps[:depth])+".key"); slices.Contains(unmet, scheduling.NewRequirement(key, corev1.NodeSelectorOpExists).Key) {
 			paths = append(paths, field.Path)
 		}
 	}

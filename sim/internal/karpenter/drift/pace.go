@@ -35,7 +35,7 @@ type pacer struct {
 func newPacer(ctx context.Context, cluster *controller.Cluster) (*pacer, error) {
 	p := &pacer{cluster: cluster, pods: map[string][]*engine.Object{}}
 	for _, pod := range cluster.Run.List(controller.PodKind) {
-		node, _ := fieldpath.Get(pod.Current.Object, "spec.nodeName").(string)
+		node := fieldpath.Text(pod.Current.Object, "spec.nodeName")
 		p.pods[node] = append(p.pods[node], pod)
 	}
 	objects := cluster.Run.List(controller.PDBKind)
@@ -100,7 +100,7 @@ func (p *pacer) census(claims []*claim) (nodes, disrupting int) {
 }
 
 func notReady(node *engine.Object) bool {
-	conditions, _ := fieldpath.Get(node.Current.Object, "status.conditions").([]any)
+	conditions := fieldpath.Items(node.Current.Object, "status.conditions")
 	return slices.ContainsFunc(conditions, func(condition any) bool {
 		return fieldpath.Get(condition, "type") == string(corev1.NodeReady) && fieldpath.Get(condition, "status") != string(corev1.ConditionTrue)
 	})

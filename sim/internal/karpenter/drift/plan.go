@@ -93,7 +93,7 @@ func (f *family) record(ctx context.Context, pace *pacer) error {
 					holders = append(holders, holder)
 				}
 			case c.undecided != "" && holder.Subject:
-				holder.Change.Undecided = append(holder.Change.Undecided, report.Undecided{Name: c.Name, Why: c.undecided})
+				holder.LeaveUndecided(c.Name, c.undecided)
 			}
 		}
 		for _, holder := range holders {
@@ -146,8 +146,8 @@ func markReplacing(object *engine.Object, inPrinciple []string) {
 		path := change.Fields[i].Path
 		change.Fields[i].Replaces = blamed[path] || change.Nodes == 0 && object.Edited() && slices.Contains(inPrinciple, path)
 	}
-	if change.Nodes == 0 && len(editedUnder(object, requirementsField)) > 0 {
-		change.Notes = append(change.Notes, "Nodes that do not meet the new requirements get replaced; none are at hand to check.")
+	if change.Nodes == 0 && len(object.EditsUnder(requirementsField)) > 0 {
+		object.Notef("Nodes that do not meet the new requirements get replaced; none are at hand to check.")
 	}
 }
 
@@ -159,14 +159,14 @@ func (f *family) replacingSelectors(ctx context.Context) []string {
 	var paths []string
 	for _, reason := range []string{imageDrift, groupDrift, subnetDrift, reservationDrift} {
 		from := selectors[reason]
-		edited := editedUnder(f.object, from.field)
+		edited := f.object.EditsUnder(from.field)
 		if len(edited) == 0 {
 			continue
 		}
 		before := f.uneditedClass(ctx)
 		if before == nil || !f.class.Resolved(from.condition) || !before.Resolved(from.condition) && !before.Outcome(from.condition).StoodIn {
-			f.object.Change.Undecided = append(f.object.Change.Undecided, report.Undecided{Name: "any node of " + f.name,
-				Why: fmt.Sprintf("the edit of %s replaces nodes if it selects something else, which AWS facts would show (--account)", from.field)})
+			f.object.LeaveUndecided("any node of "+f.name,
+				fmt.Sprintf("the edit of %s replaces nodes if it selects something else, which AWS facts would show (--account)", from.field))
 			continue
 		}
 		had, has := selectedIDs(before.Status, reason), selectedIDs(f.class.Status, reason)
@@ -203,7 +203,7 @@ func recordOrphans(run *engine.Run, claims map[string][]*claim) {
 		for _, c := range claims[name] {
 			if class := run.Get(controller.ClassKind, "", c.Spec.NodeClassRef.Name); class != nil && class.Subject && c.checked() {
 				class.Change.Nodes++
-				class.Change.Undecided = append(class.Change.Undecided, report.Undecided{Name: c.Name, Why: "the state has no NodePools: add `kubectl get nodepools -o yaml` to --state"})
+				class.LeaveUndecided(c.Name, "the state has no NodePools: add `kubectl get nodepools -o yaml` to --state")
 			}
 		}
 	}
@@ -225,10 +225,10 @@ func recordDeletions(run *engine.Run, pools map[string][]*controller.Pool, claim
 			users, running = append(users, pool.Name), running+len(claims[pool.Name])
 		}
 		if len(users) > 0 {
-			class.Change.Notes = append(class.Change.Notes, fmt.Sprintf("Still used by NodePool %s, which can then launch nothing.", engine.Listed(users)))
+			class.Notef("Still used by NodePool %s, which can then launch nothing.", engine.Listed(users))
 		}
 		if running > 0 {
-			class.Change.Notes = append(class.Change.Notes, fmt.Sprintf("Its finalizer holds the deletion for as long as it has nodes, and it has %d.", running))
+			class.Notef("Its finalizer holds the deletion for as long as it has nodes, and it has %d.", running)
 		}
 	}
 }

@@ -170,7 +170,7 @@ func (c *checker) mappedRoles() (arns []string, seen bool) {
 	if configMap == nil {
 		return nil, false
 	}
-	text, _ := fieldpath.Get(configMap.Current.Object, "data.mapRoles").(string)
+	text := fieldpath.Text(configMap.Current.Object, "data.mapRoles")
 	var roles []struct {
 		ARN string `json:"rolearn"`
 	}

@@ -165,10 +165,8 @@ var tooManyPods = &rule{
 // prefixDelegation reads the VPC CNI's setting from what runs, or else from the add-on's configuration.
 func (c *checker) prefixDelegation() (on, seen bool) {
 	if daemonSet := c.Cluster.Run.Get(controller.DaemonSetKind, metav1.NamespaceSystem, "aws-node"); daemonSet != nil {
-		containers, _ := fieldpath.Get(daemonSet.Current.Object, "spec.template.spec.containers").([]any)
-		for _, container := range containers {
-			variables, _ := fieldpath.Get(container, "env").([]any)
-			for _, variable := range variables {
+		for _, container := range fieldpath.Items(daemonSet.Current.Object, "spec.template.spec.containers") {
+			for _, variable := range fieldpath.Items(container, "env") {
 				if value := fieldpath.Get(variable, "value"); fieldpath.Get(variable, "name") == prefixDelegation {
 					return isTrue(value), value != nil
 				}

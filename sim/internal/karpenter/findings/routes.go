@@ -31,18 +31,13 @@ var noWayOut = &rule{
 		Fix: "Route the subnet through a NAT gateway, add VPC endpoints for ec2, ecr.api, ecr.dkr and s3, or select other subnets.",
 	},
 	check: func(_ context.Context, c *checker) {
-		var deadEnds []report.Finding
-		subnetsOf := map[report.Finding][]string{}
+		var deadEnds engine.Groups[report.Finding, string]
 		for _, subnet := range c.subnets() {
 			if finding, dead := c.deadEnd(subnet); dead {
-				if subnetsOf[finding] == nil {
-					deadEnds = append(deadEnds, finding)
-				}
-				subnetsOf[finding] = append(subnetsOf[finding], *subnet.SubnetId)
+				deadEnds.Add(finding, *subnet.SubnetId)
 			}
 		}
-		for _, finding := range deadEnds {
-			ids := subnetsOf[finding]
+		for finding, ids := range deadEnds.All() {
 			finding.Field, finding.Message = c.subnetField(ids[0]), fmt.Sprintf("nodes in %s have no way out: %s", engine.Listed(ids), finding.Message)
 			c.raise(finding)
 		}

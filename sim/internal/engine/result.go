@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
+
+// Find adds a finding of a rule. The rule gives the severity and the fix where the finding has none.
+func (o *Object) Find(rule *report.Rule, finding report.Finding) {
+	finding.Rule = rule.ID
+	finding.Severity = cmp.Or(finding.Severity, rule.Severity)
+	finding.Fix = cmp.Or(finding.Fix, rule.Fix)
+	finding.Source = cmp.Or(finding.Source, o.SourceOf(finding.Field))
+	if !slices.Contains(o.Result.Findings, finding) {
+		o.Result.Findings = append(o.Result.Findings, finding)
+	}
+}
+
+// Findf is Find for a finding that has only a field and a message.
+func (o *Object) Findf(rule *report.Rule, field, format string, args ...any) {
+	o.Find(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// Unchecked records, once, something that could not be established.
+func (o *Object) Unchecked(what, why string) {
+	o.AddUnchecked(report.Unchecked{What: what, Why: why})
+}
+
+// CannotCheck is Unchecked for what no input could settle. The readable report says those once, at its end.
+func (o *Object) CannotCheck(what, why string) {
+	o.AddUnchecked(report.Unchecked{What: what, Why: why, Always: true})
+}
+
+// AddUnchecked records each entry once.
+func (o *Object) AddUnchecked(entries ...report.Unchecked) {
+	for _, entry := range entries {
+		if !slices.Contains(o.Result.Unchecked, entry) {
+			o.Result.Unchecked = append(o.Result.Unchecked, entry)
+		}
+	}
+}
