@@ -24,10 +24,10 @@ const (
 // conversionData is the annotation in which a conversion keeps what the older version has no field for.
 const conversionData = Group + "/conversion-data"
 
-// Conversion runs upstream's conversion between the two versions of a kind.
-type Conversion struct {
+// Conversion runs upstream's conversion between the two versions of a kind. Hub is the type that its controller works with.
+type Conversion[Hub conversion.Hub] struct {
 	newOld func() conversion.Convertible
-	newHub func() conversion.Hub
+	newHub func() Hub
 }
 
 // Between returns the conversion between two of upstream's types.
@@ -37,10 +37,10 @@ func Between[Old, Hub any, OldPointer interface {
 }, HubPointer interface {
 	*Hub
 	conversion.Hub
-}]() Conversion {
-	return Conversion{
+}]() Conversion[HubPointer] {
+	return Conversion[HubPointer]{
 		newOld: func() conversion.Convertible { return OldPointer(new(Old)) },
-		newHub: func() conversion.Hub { return HubPointer(new(Hub)) },
+		newHub: func() HubPointer { return new(Hub) },
 	}
 }
 
@@ -52,24 +52,24 @@ var assumeReferenceVersions = sync.OnceFunc(func() {
 })
 
 // ToHub reads an object of either version as the controllers' type.
-func (c Conversion) ToHub(object *unstructured.Unstructured) (conversion.Hub, error) {
+func (c Conversion[Hub]) ToHub(object *unstructured.Unstructured) (Hub, error) {
 	hub, gvk := c.newHub(), object.GroupVersionKind()
 	if gvk.Version != OldVersion {
 		return hub, engine.Decode(object, hub)
 	}
 	old := c.newOld()
 	if err := engine.Decode(object, old); err != nil {
-		return nil, err
+		return hub, err
 	}
 	if err := old.ConvertTo(hub); err != nil {
-		return nil, fmt.Errorf("converting to %s: %w", HubVersion, err)
+		return hub, fmt.Errorf("converting to %s: %w", HubVersion, err)
 	}
 	hub.GetObjectKind().SetGroupVersionKind(gvk.GroupKind().WithVersion(HubVersion))
 	return hub, nil
 }
 
-// FromHub writes the controllers' type in either version.
-func (c Conversion) FromHub(hub conversion.Hub, version string) (*unstructured.Unstructured, error) {
+// FromHub writes the controllers' type in either version, without the empty status that the type gives every object.
+func (c Conversion[Hub]) FromHub(hub Hub, version string) (*unstructured.Unstructured, error) {
 	var typed runtime.Object = hub
 	if version == OldVersion {
 		assumeReferenceVersions()
@@ -84,13 +84,16 @@ func (c Conversion) FromHub(hub conversion.Hub, version string) (*unstructured.U
 	if err != nil {
 		return nil, err
 	}
+	if status, ok := content["status"].(map[string]any); ok && len(status) == 0 {
+		delete(content, "status")
+	}
 	object := &unstructured.Unstructured{Object: content}
 	object.SetGroupVersionKind(hub.GetObjectKind().GroupVersionKind().GroupKind().WithVersion(version))
 	return object, nil
 }
 
 // Convert is an engine.Kind's Convert. It leaves an object alone unless both versions are known.
-func (c Conversion) Convert(object *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
+func (c Conversion[Hub]) Convert(object *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
 	from := object.GroupVersionKind().Version
 	if (from != OldVersion || version != HubVersion) && (from != HubVersion || version != OldVersion) {
 		return object, nil
@@ -108,7 +111,7 @@ func (c Conversion) Convert(object *unstructured.Unstructured, version string) (
 }
 
 // convertPlainly is Convert for kinds whose v1beta2-only fields nothing here reads.
-func (c Conversion) convertPlainly(object *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
+func (c Conversion[Hub]) convertPlainly(object *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
 	converted, err := c.Convert(object, version)
 	if err == nil {
 		DropConversionData(converted.Object)

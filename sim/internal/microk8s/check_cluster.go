@@ -112,7 +112,7 @@ func listAssumptions(n *node) {
 	if n.owner.Version != "" && !n.version.known() {
 		n.Unchecked("the version of "+n.ownerRef(), fmt.Sprintf("%q does not read like v1.32.4, and the provider may refuse it", n.owner.Version))
 	}
-	if n.owner.Current.GetAPIVersion() == clusterapi.Group+"/v1beta2" {
+	if n.owner.Current.GetAPIVersion() == clusterapi.Group+"/"+clusterapi.HubVersion {
 		n.Unchecked("the provider under Cluster API v1beta2", "it reads the namespace of configRef, which v1beta2 has dropped, so it may not work there")
 	}
 }

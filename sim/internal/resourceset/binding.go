@@ -32,7 +32,7 @@ type binding struct {
 }
 
 func (f *fleet) readBinding(object *engine.Object) error {
-	typed, err := bindingVersions.read(object.Current)
+	typed, err := bindingConversion.ToHub(object.Current)
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,7 @@ func (f *fleet) bind(s *set, c *cluster) *addonsv1.ResourceSetBinding {
 	b := f.bindings[name]
 	if b == nil {
 		b = &binding{version: s.version, presumed: true, typed: &addonsv1.ClusterResourceSetBinding{
+			TypeMeta:   metav1.TypeMeta{APIVersion: addonsv1.GroupVersion.String(), Kind: bindingKind.Kind},
 			ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: c.Name},
 			Spec:       addonsv1.ClusterResourceSetBindingSpec{ClusterName: c.Name},
 		}}
@@ -106,7 +107,7 @@ func (f *fleet) reportBinding(b *binding) error {
 	}
 	changed := b.before == nil || !equality.Semantic.DeepEqual(b.before, b.typed)
 	if changed {
-		written, err := bindingVersions.write(b.typed, b.version)
+		written, err := bindingConversion.FromHub(b.typed, b.version)
 		if err != nil {
 			return err
 		}
@@ -166,7 +167,7 @@ func (f *fleet) followCluster(b *binding) {
 		return
 	}
 	b.typed.Spec.ClusterName = name
-	b.typed.OwnerReferences = util.RemoveOwnerRef(b.typed.OwnerReferences, metav1.OwnerReference{APIVersion: clusterapi.Group + "/v1beta2", Kind: clusterapi.ClusterKind.Kind, Name: name})
+	b.typed.OwnerReferences = util.RemoveOwnerRef(b.typed.OwnerReferences, metav1.OwnerReference{APIVersion: clusterapi.Group + "/" + clusterapi.HubVersion, Kind: clusterapi.ClusterKind.Kind, Name: name})
 	switch found := f.run.Get(clusterapi.ClusterKind, b.object.Namespace, name); {
 	case found == nil && !f.run.Covered[clusterapi.ClusterKind.GroupKind]:
 		b.object.Unchecked("whether the Cluster "+name+" exists", "it is not at hand, and a binding is deleted with its Cluster; add it with -f or --state")

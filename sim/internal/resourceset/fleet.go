@@ -109,7 +109,7 @@ func (f *fleet) readSet(object *engine.Object) error {
 	if content == nil {
 		content = object.Stored
 	}
-	typed, err := setVersions.read(content)
+	typed, err := setConversion.ToHub(content)
 	if err != nil {
 		return err
 	}

@@ -7,23 +7,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	addonsv1beta1 "sigs.k8s.io/cluster-api/api/addons/v1beta1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
 var (
+	setConversion     = clusterapi.Between[addonsv1beta1.ClusterResourceSet, addonsv1.ClusterResourceSet]()
+	bindingConversion = clusterapi.Between[addonsv1beta1.ClusterResourceSetBinding, addonsv1.ClusterResourceSetBinding]()
+
 	setKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Plural: "clusterresourcesets",
 		Namespaced: true, Role: engine.Simulated, CRD: crds.Named(addonsv1.GroupVersion.Group, "clusterresourcesets"),
-		Mutate: defaultSet, Validate: validateSet, Convert: setVersions.convert, KeepsDeletion: true, Render: render,
+		Mutate: defaultSet, Validate: validateSet, Convert: setConversion.Convert, KeepsDeletion: true, Render: render,
 	}
 	bindingKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSetBinding").GroupKind(), Plural: "clusterresourcesetbindings",
 		Namespaced: true, Role: engine.Simulated, CRD: crds.Named(addonsv1.GroupVersion.Group, "clusterresourcesetbindings"),
-		Validate: validateBinding, Convert: bindingVersions.convert, Generated: true, Unordered: true,
+		Validate: validateBinding, Convert: bindingConversion.Convert, Generated: true, Unordered: true,
 	}
 )
 
@@ -39,7 +44,7 @@ func defaultSet(_ context.Context, _ *engine.Run, content *unstructured.Unstruct
 
 func validateSet(_ context.Context, _ *engine.Run, object *engine.Object) field.ErrorList {
 	specPath := field.NewPath("spec")
-	edited, err := setVersions.read(object.Current)
+	edited, err := setConversion.ToHub(object.Current)
 	if err != nil {
 		return field.ErrorList{field.InternalError(specPath, err)}
 	}
@@ -55,7 +60,7 @@ func validateSet(_ context.Context, _ *engine.Run, object *engine.Object) field.
 	if object.Stored == nil {
 		return errs
 	}
-	old, err := setVersions.read(object.Stored)
+	old, err := setConversion.ToHub(object.Stored)
 	if err != nil {
 		return append(errs, field.InternalError(specPath, err))
 	}

@@ -71,7 +71,7 @@ func (s *set) writeStatus(now time.Time) error {
 	if !s.paused() && !s.failed {
 		s.typed.Status.ObservedGeneration = s.typed.Generation
 	}
-	written, err := setVersions.write(s.typed, s.version)
+	written, err := setConversion.FromHub(s.typed, s.version)
 	if err != nil {
 		return fmt.Errorf("writing the status of the set %s: %w", s.Name, err)
 	}

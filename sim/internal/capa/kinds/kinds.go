@@ -28,23 +28,23 @@ const Version = "v2.13.0"
 
 // The kinds that have webhooks.
 var (
-	Machine = declare[*infrav1.AWSMachine](&engine.Kind{
+	Machine = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSMachine"), Plural: "awsmachines", ShortNames: []string{"awsm"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineSpec], Independent: true,
 	}, clusterapi.Between[infrav1beta1.AWSMachine, infrav1.AWSMachine](), &webhooks.AWSMachine{})
 
-	MachineTemplate = declare[*infrav1.AWSMachineTemplate](&engine.Kind{
+	MachineTemplate = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSMachineTemplate"), Plural: "awsmachinetemplates", ShortNames: []string{"awsmt"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineTemplateSpec], Independent: true,
 	}, clusterapi.Between[infrav1beta1.AWSMachineTemplate, infrav1.AWSMachineTemplate](), &webhooks.AWSMachineTemplate{})
 
-	ControlPlane = declare[*eksv1.AWSManagedControlPlane](&engine.Kind{
+	ControlPlane = declare(&engine.Kind{
 		GroupKind: schema.GroupKind{Group: clusterapi.ControlPlaneGroup, Kind: eksv1.AWSManagedControlPlaneKind},
 		Plural:    "awsmanagedcontrolplanes", ShortNames: []string{"awsmcp"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[eksv1.AWSManagedControlPlaneSpec], Independent: true,
 	}, clusterapi.Between[eksv1beta1.AWSManagedControlPlane, eksv1.AWSManagedControlPlane](), &ekswebhooks.AWSManagedControlPlane{})
 
-	Cluster = declare[*infrav1.AWSCluster](&engine.Kind{
+	Cluster = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSCluster"), Plural: "awsclusters", ShortNames: []string{"awsc"},
 	}, clusterapi.Between[infrav1beta1.AWSCluster, infrav1.AWSCluster](), &webhooks.AWSCluster{})
 )

@@ -18,11 +18,11 @@ import (
 // Typed is a kind with the Go type that CAPA's controllers read it as, whichever version it came in.
 type Typed[T conversion.Hub] struct {
 	*engine.Kind
-	conversion clusterapi.Conversion
+	conversion clusterapi.Conversion[T]
 	webhook    validator
 }
 
-func declare[T conversion.Hub](kind *engine.Kind, between clusterapi.Conversion, webhook validator) *Typed[T] {
+func declare[T conversion.Hub](kind *engine.Kind, between clusterapi.Conversion[T], webhook validator) *Typed[T] {
 	typed := &Typed[T]{Kind: kind, conversion: between, webhook: webhook}
 	kind.Namespaced, kind.CRD = true, crds.Named(kind.Group, kind.Plural)
 	kind.Templates = []string{"imageLookupFormat", "iamAuthenticatorConfig", "username", "configuration"}
@@ -34,7 +34,7 @@ func declare[T conversion.Hub](kind *engine.Kind, between clusterapi.Conversion,
 }
 
 // Read returns an object as the controller gets it: in v1beta2, with that version's defaults.
-func (k *Typed[T]) Read(content *unstructured.Unstructured) (typed T, err error) {
+func (k *Typed[T]) Read(content *unstructured.Unstructured) (T, error) {
 	hub, err := k.conversion.ToHub(content)
 	if err == nil && content.GroupVersionKind().Version != clusterapi.HubVersion {
 		var defaulted *unstructured.Unstructured
@@ -43,9 +43,9 @@ func (k *Typed[T]) Read(content *unstructured.Unstructured) (typed T, err error)
 		}
 	}
 	if err != nil {
-		return typed, fmt.Errorf("reading %s/%s: %w", k.Kind.Kind, content.GetName(), err)
+		return hub, fmt.Errorf("reading %s/%s: %w", k.Kind.Kind, content.GetName(), err)
 	}
-	return hub.(T), nil
+	return hub, nil
 }
 
 // Of is Read for an object as it is after the apply. The error names its source.
@@ -67,13 +67,10 @@ func (k *Typed[T]) Write(object *engine.Object, typed T) error {
 	return nil
 }
 
-func (k *Typed[T]) defaulted(hub conversion.Hub, version string) (*unstructured.Unstructured, error) {
+func (k *Typed[T]) defaulted(hub T, version string) (*unstructured.Unstructured, error) {
 	content, err := k.conversion.FromHub(hub, version)
 	if err != nil {
 		return nil, err
-	}
-	if status, ok := content.Object["status"].(map[string]any); ok && len(status) == 0 {
-		delete(content.Object, "status")
 	}
 	served, err := k.Schema(version)
 	if served != nil {
