@@ -79,3 +79,9 @@ func canonicalDeployment(spec map[string]any) {
 		machine["version"] = "v" + strings.TrimPrefix(fieldpath.Text(machine, "version"), "v")
 	}
 }
+
+// The labels and annotations that Cluster API's controllers go by.
+const (
+	ControlPlaneLabel = Group + "/control-plane"
+	PausedAnnotation  = Group + "/paused"
+)

@@ -96,7 +96,7 @@ func listAssumptions(n *node) {
 		n.Unchecked("its Machines", "no MachineDeployment or MachineSet at hand names it, so it is shown as a worker of an unknown cluster"+add)
 		return
 	case n.owner == nil:
-		n.Unchecked("its Machine "+cmp.Or(ownerName(n.Object, clusterapi.MachineKind), "and role"),
+		n.Unchecked("its Machine "+cmp.Or(clusterapi.OwnerName(n.Object, clusterapi.MachineKind), "and role"),
 			"the provider does nothing until a Machine owns the config, and none is at hand, so it is shown as a worker"+add)
 		return
 	case c.Object == nil:

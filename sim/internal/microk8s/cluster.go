@@ -86,7 +86,7 @@ func (c *cluster) readControlPlane(run *engine.Run, sources []*clusterapi.Machin
 }
 
 func configOf(run *engine.Run, machine *clusterapi.MachineSource) *engine.Object {
-	if machine.Bootstrap.GroupKind != configKind.GroupKind {
+	if !machine.Bootstrap.Is(configKind) {
 		return nil
 	}
 	return run.Get(configKind, machine.Namespace, machine.Bootstrap.Name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -36,8 +37,7 @@ type decision struct {
 // decide takes the controller's steps, in its order.
 func (n *node) decide() decision {
 	c := n.cluster
-	_, annotated := n.Current.GetAnnotations()[clusterapi.PausedAnnotation]
-	paused := c.Paused || annotated && n.Kind == configKind
+	paused := c.Paused || n.Kind == configKind && annotations.HasPaused(n.Current)
 	waiting := func(reason, format string) decision {
 		return decision{verdict: report.NotReady, reason: reason, waits: fmt.Sprintf(format, c.name)}
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
@@ -16,35 +14,23 @@ type world struct {
 	clusters map[objectName]*cluster
 	// sources holds the Machines and what makes them. users has the same by the config or template that they name, in input order.
 	sources map[*engine.Object]*clusterapi.MachineSource
-	users   map[reference][]*clusterapi.MachineSource
+	users   map[clusterapi.Target][]*clusterapi.MachineSource
 }
 
 type objectName struct{ namespace, name string }
 
-type reference struct {
-	namespace string
-	clusterapi.Ref
-}
-
 func readWorld(run *engine.Run) *world {
 	w := &world{
 		run: run, clusters: map[objectName]*cluster{},
-		sources: map[*engine.Object]*clusterapi.MachineSource{}, users: map[reference][]*clusterapi.MachineSource{},
+		sources: map[*engine.Object]*clusterapi.MachineSource{}, users: map[clusterapi.Target][]*clusterapi.MachineSource{},
 	}
 	for _, source := range clusterapi.MachineSources(run) {
-		w.sources[source.Object] = &source
-	}
-	for _, object := range run.Objects() {
-		source := w.sources[object]
-		if source == nil {
-			continue
-		}
-		named := reference{object.Namespace, source.Bootstrap}
-		w.users[named] = append(w.users[named], source)
+		named := source.Bootstrap.In(source.Namespace)
+		w.sources[source.Object], w.users[named] = &source, append(w.users[named], &source)
 		if source.ClusterName != "" {
-			name := objectName{object.Namespace, source.ClusterName}
+			name := objectName{source.Namespace, source.ClusterName}
 			w.clusters[name] = cmp.Or(w.clusters[name], &cluster{name: source.ClusterName})
-			w.clusters[name].sources = append(w.clusters[name].sources, source)
+			w.clusters[name].sources = append(w.clusters[name].sources, &source)
 		}
 	}
 	return w
@@ -63,7 +49,7 @@ func (w *world) clusterOf(owner *clusterapi.MachineSource) (*cluster, error) {
 }
 
 func (w *world) usersOf(object *engine.Object) []*clusterapi.MachineSource {
-	return w.users[reference{object.Namespace, clusterapi.RefTo(object)}]
+	return w.users[clusterapi.TargetOf(object)]
 }
 
 // ownersOf returns a config's Machine, or the pools that clone a template.
@@ -74,7 +60,7 @@ func (w *world) ownersOf(object *engine.Object) []*clusterapi.MachineSource {
 			return user.Kind == clusterapi.MachineKind || w.followsDeployment(user)
 		})
 	}
-	if machine := w.run.Get(clusterapi.MachineKind, object.Namespace, ownerName(object, clusterapi.MachineKind)); machine != nil {
+	if machine := w.run.Get(clusterapi.MachineKind, object.Namespace, clusterapi.OwnerName(object, clusterapi.MachineKind)); machine != nil {
 		return []*clusterapi.MachineSource{w.sources[machine]}
 	}
 	if at := slices.IndexFunc(users, func(user *clusterapi.MachineSource) bool { return user.Kind == clusterapi.MachineKind }); at >= 0 {
@@ -85,16 +71,8 @@ func (w *world) ownersOf(object *engine.Object) []*clusterapi.MachineSource {
 
 // followsDeployment tells a MachineSet whose MachineDeployment names the same template, and so speaks for it.
 func (w *world) followsDeployment(set *clusterapi.MachineSource) bool {
-	deployment := w.run.Get(clusterapi.MachineDeploymentKind, set.Namespace, ownerName(set.Object, clusterapi.MachineDeploymentKind))
+	deployment := w.run.Get(clusterapi.MachineDeploymentKind, set.Namespace, clusterapi.OwnerName(set.Object, clusterapi.MachineDeploymentKind))
 	return deployment != nil && w.sources[deployment].Bootstrap == set.Bootstrap
-}
-
-func ownerName(object *engine.Object, kind *engine.Kind) string {
-	owners := object.Current.GetOwnerReferences()
-	if at := slices.IndexFunc(owners, func(owner metav1.OwnerReference) bool { return owner.Kind == kind.Kind }); at >= 0 {
-		return owners[at].Name
-	}
-	return ""
 }
 
 // nodesOf returns a node for each owner of a config or template, or a lone worker if it has none.

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	"sigs.k8s.io/cluster-api/util"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
@@ -156,7 +157,7 @@ func (b *binding) plan(action report.Action) {
 
 // followCluster is the bindings' controller: it moves the Cluster's name from the owners to the spec, and deletes the binding with its Cluster.
 func (f *fleet) followCluster(b *binding) {
-	if _, paused := b.typed.Annotations[clusterapi.PausedAnnotation]; paused {
+	if annotations.HasPaused(b.typed) {
 		return
 	}
 	name := b.clusterName()

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -44,8 +45,7 @@ func (s *set) deleting() bool {
 }
 
 func (s *set) paused() bool {
-	_, paused := s.typed.Annotations[clusterapi.PausedAnnotation]
-	return paused
+	return annotations.HasPaused(s.typed)
 }
 
 func (s *set) reconciles() bool {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -144,10 +145,9 @@ func settle(run *engine.Run, source clusterapi.MachineSource, outdated []report.
 
 func whyHeld(run *engine.Run, source clusterapi.MachineSource) string {
 	content := source.Current.Object
-	_, annotated := source.Current.GetAnnotations()[clusterapi.PausedAnnotation]
 	cluster := run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
 	switch {
-	case annotated || fieldpath.Get(content, "spec.paused") == true:
+	case annotations.HasPaused(source.Current) || fieldpath.Get(content, "spec.paused") == true:
 		return "the " + source.Kind.Kind + " is paused; its Machines are replaced once it is resumed"
 	case cluster != nil && clusterapi.ReadCluster(cluster).Paused:
 		return "Cluster/" + cluster.Name + " is paused; the Machines are replaced once it is resumed"

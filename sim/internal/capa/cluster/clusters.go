@@ -1,12 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -47,7 +49,7 @@ func New(ctx context.Context, run *engine.Run) *Clusters {
 }
 
 func (c *Clusters) follow(from *engine.Object, ref clusterapi.Ref, kind *engine.Kind) *engine.Object {
-	if !kinds.Names(ref, kind) {
+	if !ref.Is(kind) {
 		return nil
 	}
 	return c.run.Get(kind, from.Namespace, ref.Name)
@@ -58,12 +60,7 @@ func (c *Clusters) ownerOf(plane *engine.Object) *clusterv1.Cluster {
 	if owner := c.owners[plane]; owner != nil {
 		return typedCluster(owner)
 	}
-	name := plane.Name
-	for _, owner := range plane.Current.GetOwnerReferences() {
-		if owner.Kind == clusterapi.ClusterKind.Kind {
-			name = owner.Name
-		}
-	}
+	name := cmp.Or(clusterapi.OwnerName(plane, clusterapi.ClusterKind), plane.Name)
 	return &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: plane.Namespace, Name: name}}
 }
 
@@ -93,7 +90,7 @@ func (c *Clusters) Report(object *engine.Object) error {
 
 // Paused says that the controller is held back, if the Cluster or the object is paused.
 func Paused(cluster, object *engine.Object) []report.Unchecked {
-	if _, paused := object.Current.GetAnnotations()[clusterapi.PausedAnnotation]; !paused && !clusterapi.ReadCluster(cluster).Paused {
+	if !annotations.HasPaused(object.Current) && !clusterapi.ReadCluster(cluster).Paused {
 		return nil
 	}
 	return []report.Unchecked{{What: "when the controller acts", Why: "the object or its Cluster is paused; this is what happens once it is resumed"}}

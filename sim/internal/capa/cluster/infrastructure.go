@@ -54,13 +54,13 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	const what = "the cluster's network"
 	cluster := clusterapi.ReadCluster(object)
 	kind, ref := kinds.Cluster.Kind, cluster.Infrastructure
-	if kinds.Names(cluster.ControlPlane, kinds.ControlPlane.Kind) {
+	if cluster.ControlPlane.Is(kinds.ControlPlane.Kind) {
 		kind, ref = kinds.ControlPlane.Kind, cluster.ControlPlane
 	}
 	target := c.follow(object, ref, kind)
 	switch {
 	case target != nil:
-	case kinds.Names(ref, kind):
+	case ref.Is(kind):
 		return Absent(what, kinds.WhyAbsent(c.run, kind, object.Namespace, ref.Name)), nil
 	case fieldpath.Get(object.Current.Object, "spec.topology") != nil:
 		return Absent(what, "Cluster/"+object.Name+" comes from a ClusterClass, which is not rendered"), nil

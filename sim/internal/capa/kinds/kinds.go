@@ -94,11 +94,6 @@ func canonical[Spec any](spec map[string]any) {
 	maps.Copy(spec, respelt)
 }
 
-// Names reports whether a reference is to an object of the kind.
-func Names(ref clusterapi.Ref, kind *engine.Kind) bool {
-	return ref.GroupKind == kind.GroupKind
-}
-
 // WhyAbsent says why a run has no object that a reference names.
 func WhyAbsent(run *engine.Run, kind *engine.Kind, namespace, name string) string {
 	switch object := run.Lookup(kind, namespace, name); {

@@ -17,7 +17,7 @@ type Simulator struct {
 	run      *engine.Run
 	clusters *cluster.Clusters
 	users    Users
-	classes  map[key]string
+	classes  map[clusterapi.Target]string
 }
 
 // New indexes a run.

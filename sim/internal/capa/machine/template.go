@@ -26,7 +26,7 @@ var worstFirst = []report.Verdict{report.NotReady, report.Unknown, report.Ready}
 
 // Template fills in the result of an AWSMachineTemplate.
 func (s *Simulator) Template(ctx context.Context, object *engine.Object) error {
-	if class, ok := s.classes[keyOf(object)]; ok {
+	if class, ok := s.classes[clusterapi.TargetOf(object)]; ok {
 		object.Result.Verdict = report.Unknown
 		object.Unchecked("the machines made from this template", "ClusterClass/"+class+" names it, and a ClusterClass is not rendered: its patches may replace any value")
 		return nil
@@ -122,7 +122,7 @@ func describeNode(ctx context.Context, facts *overlay.EC2, template *infrav1.AWS
 // where the template is only in the state and so has no result to say it in.
 func (s *Simulator) CheckStoredTemplate(ctx context.Context, user clusterapi.MachineSource) error {
 	stored := s.run.Get(kinds.MachineTemplate.Kind, user.Namespace, user.Infrastructure.Name)
-	if stored == nil || stored.Subject || !user.Edited() || !kinds.Names(user.Infrastructure, stored.Kind) {
+	if stored == nil || stored.Subject || !user.Edited() || !user.Infrastructure.Is(stored.Kind) {
 		return nil
 	}
 	scratch := &engine.Object{Kind: stored.Kind, Namespace: stored.Namespace, Name: stored.Name, Current: stored.Current.DeepCopy()}

@@ -12,36 +12,22 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
-type key struct {
-	namespace string
-	ref       clusterapi.Ref
-}
-
-func keyOf(object *engine.Object) key {
-	return key{object.Namespace, clusterapi.RefTo(object)}
-}
-
 // Users are the Machines, and the makers of Machines, that name an AWSMachine or a template.
 type Users struct {
 	// All is in the order of the input.
 	All      []clusterapi.MachineSource
-	byTarget map[key][]clusterapi.MachineSource
+	byTarget map[clusterapi.Target][]clusterapi.MachineSource
 }
 
 // FindUsers indexes a run.
 func FindUsers(run *engine.Run) Users {
-	position := map[*engine.Object]int{}
-	for i, object := range run.Objects() {
-		position[object] = i
-	}
-	users := Users{byTarget: map[key][]clusterapi.MachineSource{}}
+	users := Users{byTarget: map[clusterapi.Target][]clusterapi.MachineSource{}}
 	users.All = slices.DeleteFunc(clusterapi.MachineSources(run), func(source clusterapi.MachineSource) bool {
-		onAWS := kinds.Names(source.Infrastructure, kinds.Machine.Kind) || kinds.Names(source.Infrastructure, kinds.MachineTemplate.Kind)
+		onAWS := source.Infrastructure.Is(kinds.Machine.Kind) || source.Infrastructure.Is(kinds.MachineTemplate.Kind)
 		return !onAWS || followsDeployment(run, source)
 	})
-	slices.SortFunc(users.All, func(a, b clusterapi.MachineSource) int { return position[a.Object] - position[b.Object] })
 	for _, source := range users.All {
-		target := key{source.Namespace, source.Infrastructure}
+		target := source.Infrastructure.In(source.Namespace)
 		users.byTarget[target] = append(users.byTarget[target], source)
 	}
 	return users
@@ -61,16 +47,16 @@ func followsDeployment(run *engine.Run, source clusterapi.MachineSource) bool {
 
 // Of returns those that name an object.
 func (u Users) Of(object *engine.Object) []clusterapi.MachineSource {
-	return u.byTarget[keyOf(object)]
+	return u.byTarget[clusterapi.TargetOf(object)]
 }
 
 // classTemplates returns, for each template that a ClusterClass names, the name of the class.
-func classTemplates(run *engine.Run) map[key]string {
-	classes := map[key]string{}
+func classTemplates(run *engine.Run) map[clusterapi.Target]string {
+	classes := map[clusterapi.Target]string{}
 	for _, class := range run.List(clusterapi.ClusterClassKind) {
 		fieldpath.Walk("spec", class.Current.Object["spec"], func(path string, value any) bool {
 			if fields, ok := value.(map[string]any); ok && fields["kind"] == kinds.MachineTemplate.Kind.Kind {
-				classes[key{class.Namespace, clusterapi.RefAt(class.Current.Object, path)}] = class.Name
+				classes[clusterapi.RefAt(class.Current.Object, path).In(class.Namespace)] = class.Name
 			}
 			return true
 		})
