@@ -119,8 +119,8 @@ func TestCAPAMachineContext(t *testing.T) {
 	machine, awsMachine := capaMachine("version: v1.34.2"), capaAWSMachine(capaSound)
 	for name, c := range map[string]struct{ manifests, mentions string }{
 		"no Machine":     {documents(capaCluster, capaAWSCluster(capaAdopted), awsMachine), "the Machine"},
-		"no Cluster":     {documents(machine, awsMachine), "Cluster/fern"},
-		"no AWSCluster":  {documents(capaCluster, machine, awsMachine), "AWSCluster/fern"},
+		"no Cluster":     {documents(machine, awsMachine), "Cluster fern"},
+		"no AWSCluster":  {documents(capaCluster, machine, awsMachine), "AWSCluster fern"},
 		"another region": {documents(capaCluster, strings.Replace(capaAWSCluster(capaAdopted), "eu-west-1", "eu-west-2", 1), machine, capaAWSMachine(capaSound+", sshKeyName: london")), "eu-west-2"},
 		"unknown filter": {capaLaunch(capaSound + ", subnet: {filters: [{name: outpost-arn, values: [x]}]}").manifests, "outpost-arn"},
 	} {
@@ -227,7 +227,7 @@ func TestCAPATemplates(t *testing.T) {
 	worst := template(judge(capaSound, workers, second))
 	assert.Equal(t, report.NotReady, worst.Verdict)
 	assert.Equal(t, "ami-0e01", capaLaunched(worst, "ImageId"))
-	assertFinding(t, worst, "launch-fails", report.Error, "spec.template.spec.ami", "MachineDeployment/late", "1.34.9")
+	assertFinding(t, worst, "launch-fails", report.Error, "spec.template.spec.ami", "MachineDeployment late", "1.34.9")
 
 	class := capaObject("", "ClusterClass", "base", "controlPlane: {machineInfrastructure: {templateRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, name: t}}}")
 	patched := template(judge("instanceType: PATCHED, sshKeyName: patched", workers, class))
@@ -254,8 +254,8 @@ func TestCAPAWorkersOnEKS(t *testing.T) {
 	assertFinding(t, template(judge("", workers, capaSound)), "launch-fails", report.Error, "spec.template.spec.ami", "1.34/amazon-linux-2/recommended", "ends at 1.32")
 	assertFinding(t, template(judge("", workers, al2023)), "al2023-cannot-join", report.Warning, field, "insecureSkipSecretsManager")
 	withEKSConfig := strings.Replace(workers, "dataSecretName: join", "configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: EKSConfigTemplate, name: b}", 1)
-	assertFinding(t, template(judge("", withEKSConfig, al2023+direct)), "al2023-cannot-join", report.Warning, field, "EKSConfigTemplate/b")
-	assertFinding(t, template(judge("imageLookupOrg: '819546954734'", workers, al2023)), "eks-lookup-type-ignored", report.Warning, field, "AWSManagedControlPlane/fern")
+	assertFinding(t, template(judge("", withEKSConfig, al2023+direct)), "al2023-cannot-join", report.Warning, field, "EKSConfigTemplate b")
+	assertFinding(t, template(judge("imageLookupOrg: '819546954734'", workers, al2023)), "eks-lookup-type-ignored", report.Warning, field, "AWSManagedControlPlane fern")
 	assertFinding(t, template(judge("roleName: nobody", workers, al2023+direct)), "cluster-not-ready", report.Error, "spec.template.spec", "nobody")
 
 	for version, skewed := range map[string]bool{"v1.33": true, "v1.37": false, "v1.38": true} {

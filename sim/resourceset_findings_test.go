@@ -58,8 +58,8 @@ func TestResourceSetMissingResource(t *testing.T) {
 		manifest, state, mention string
 		severity                 report.Severity
 	}{
-		"not at hand":     {"", "", "not among the inputs", report.Warning},
-		"known absent":    {"", crsConfigMap("bases", crsAccount), "Did you mean bases?", report.Error},
+		"not at hand":     {"", "", "is not at hand; if it does not exist", report.Warning},
+		"known absent":    {"", crsConfigMap("bases", crsAccount), "Nearest: bases", report.Error},
 		"other namespace": {crsWithMetadata(crsConfigMap("base", crsAccount), "namespace: other"), "", "namespace other", report.Error},
 		"other kind":      {crsSecret("base", crsType, crsAccount), "", "a Secret", report.Error},
 	} {

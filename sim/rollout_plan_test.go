@@ -107,7 +107,7 @@ func TestRolloutPace(t *testing.T) {
 func TestRolloutUndecided(t *testing.T) {
 	for why, manifests := range map[string]string{
 		"MachineDeployment is paused": capaDeployment("new", "paused: true", rolloutVersion),
-		"Cluster/fern is paused":      documents(strings.Replace(capaCluster, "spec: {", "spec: {paused: true, ", 1), capaDeployment("new", "", rolloutVersion)),
+		"Cluster fern is paused":      documents(strings.Replace(capaCluster, "spec: {", "spec: {paused: true, ", 1), capaDeployment("new", "", rolloutVersion)),
 		"OnDelete":                    capaDeployment("new", "rollout: {strategy: {type: OnDelete}}", rolloutVersion),
 		"is OnDelete":                 rolloutInV1beta1(capaDeployment("new", "strategy: {type: OnDelete}", rolloutVersion)),
 	} {
@@ -136,11 +136,11 @@ func TestRolloutHalfDone(t *testing.T) {
 func TestRolloutThatStalls(t *testing.T) {
 	notes := func(manifests string) string { return strings.Join(rolloutOf(t, manifests).Notes, "\n") }
 	assert.Empty(t, notes(capaDeployment("new", "", rolloutVersion)))
-	assert.Contains(t, notes(capaDeployment("typo", "", rolloutVersion)), "AWSMachineTemplate/typo does not exist")
-	assert.Contains(t, notes(documents(capaTemplate("bad", capaSound+", sshKeyName: retired"), capaDeployment("bad", "", rolloutVersion))), "AWSMachineTemplate/bad is not ready")
+	assert.Contains(t, notes(capaDeployment("typo", "", rolloutVersion)), "AWSMachineTemplate typo does not exist")
+	assert.Contains(t, notes(documents(capaTemplate("bad", capaSound+", sshKeyName: retired"), capaDeployment("bad", "", rolloutVersion))), "AWSMachineTemplate bad is not ready")
 
 	rep := scenario{manifests: capaDeployment("old", "", "version: v1.34.9"), state: rolloutState()}.plan(t)
-	assertFinding(t, resultOf(t, rep, "MachineDeployment", "workers"), "new-machines-fail", report.Note, "spec", "AWSMachineTemplate/old", "1.34.9")
+	assertFinding(t, resultOf(t, rep, "MachineDeployment", "workers"), "new-machines-fail", report.Note, "spec", "AWSMachineTemplate old", "1.34.9")
 }
 
 func TestRolloutOfKubeadmControlPlane(t *testing.T) {
@@ -166,9 +166,9 @@ func TestRolloutPrune(t *testing.T) {
 		return strings.Join(change.Notes, "\n")
 	}
 	kept := capaDeployment("old", "replicas: 4", rolloutVersion)
-	assert.Contains(t, prune(kept, rolloutState(), "AWSMachineTemplate", "old"), "MachineDeployment/workers")
+	assert.Contains(t, prune(kept, rolloutState(), "AWSMachineTemplate", "old"), "MachineDeployment workers")
 	assert.Empty(t, prune(kept, rolloutState(), "AWSMachineTemplate", "new"))
 	assert.Contains(t, prune(capaTemplate("old", capaSound), rolloutState(), "MachineDeployment", "workers"), "4 Machines")
-	assert.Contains(t, prune(kept, documents(capaEKSCluster, capaControlPlane("")), "AWSManagedControlPlane", "fern"), "Cluster/fern and MachineDeployment/workers")
+	assert.Contains(t, prune(kept, documents(capaEKSCluster, capaControlPlane("")), "AWSManagedControlPlane", "fern"), "Cluster fern and MachineDeployment workers")
 	assert.Contains(t, prune(kept, documents(capaMachine(""), capaAWSMachine(capaSound+", providerID: 'aws:///eu-west-1a/i-0e1'")), "AWSMachine", "one"), "i-0e1")
 }

@@ -59,7 +59,7 @@ func simulate(ctx context.Context, run *engine.Run) error {
 func noteTopologies(run *engine.Run) {
 	for _, object := range run.List(clusterapi.ClusterKind) {
 		if object.Edited() && fieldpath.Get(object.Current.Object, "spec.topology") != nil {
-			run.Unchecked("the topology of Cluster/"+object.Name, "a ClusterClass is not rendered, so nothing is said of the objects and rollouts that follow from it")
+			run.Unchecked("the topology of "+object.String(), "a ClusterClass is not rendered, so nothing is said of the objects and rollouts that follow from it")
 		}
 	}
 }

@@ -63,16 +63,16 @@ var resolvedFields = []string{
 // noteDeletions says what goes with each pruned object, and what still depends on it.
 func noteDeletions(run *engine.Run, users machine.Users) {
 	for _, object := range run.Pruned(kinds.MachineTemplate.Kind) {
-		if names := namesOf(users.Of(object)); len(names) > 0 {
-			object.Notef("It is still the template of %s. Running machines stay, but no new one can be made.", engine.Listed(names))
+		if names := engine.ListedObjects(users.Of(object)); names != "" {
+			object.Notef("It is still named by %s, which can then make no new Machine.", names)
 		}
 	}
 	for _, object := range run.Pruned(kinds.Machine.Kind) {
 		if id := fieldpath.Text(object.Stored.Object, "spec.providerID"); id != "" {
 			object.Notef("Its instance, %s, gets terminated.", id)
 		}
-		if names := namesOf(users.Of(object)); len(names) > 0 {
-			object.Notef("%s still names it, and fails without it.", engine.Listed(names))
+		if names := engine.ListedObjects(users.Of(object)); names != "" {
+			object.Notef("It is still named by %s, which fails without it.", names)
 		}
 	}
 	for _, object := range run.Pruned(kinds.ControlPlane.Kind) {
@@ -81,17 +81,13 @@ func noteDeletions(run *engine.Run, users machine.Users) {
 			if cluster.Namespace != object.Namespace || clusterapi.ReadCluster(cluster).ControlPlane != clusterapi.RefTo(object) {
 				continue
 			}
-			members := slices.DeleteFunc(slices.Clone(users.All), func(user clusterapi.MachineSource) bool {
-				return user.Namespace != cluster.Namespace || user.ClusterName != cluster.Name
-			})
-			object.Notef("It is still the control plane of %s.", engine.Listed(append([]string{"Cluster/" + cluster.Name}, namesOf(members)...)))
+			members := []*engine.Object{cluster}
+			for _, user := range users.All {
+				if user.Namespace == cluster.Namespace && user.ClusterName == cluster.Name {
+					members = append(members, user.Object)
+				}
+			}
+			object.Notef("It is still the control plane of %s.", engine.ListedObjects(members))
 		}
 	}
-}
-
-func namesOf(sources []clusterapi.MachineSource) (names []string) {
-	for _, source := range sources {
-		names = append(names, source.Kind.Kind+"/"+source.Name)
-	}
-	return names
 }

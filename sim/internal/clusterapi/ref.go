@@ -29,6 +29,14 @@ func RefAt(content map[string]any, path string) Ref {
 	}
 }
 
+// String names the object as a sentence does, or is "" where nothing is referred to.
+func (r Ref) String() string {
+	if r.Name == "" {
+		return ""
+	}
+	return r.Kind + " " + r.Name
+}
+
 // Is reports whether the reference is to an object of a kind.
 func (r Ref) Is(kind *engine.Kind) bool {
 	return r.GroupKind == kind.GroupKind

@@ -27,11 +27,3 @@ type Engine struct {
 	// Simulate fills in the results of the run's subjects and, if the run is a plan, what their changes replace.
 	Simulate func(ctx context.Context, run *Run) error
 }
-
-// RenderOptions narrow down what render prints. Each kind takes those that apply to it.
-type RenderOptions struct {
-	InstanceType   string
-	NodePool       string
-	Role           string
-	LaunchTemplate bool
-}

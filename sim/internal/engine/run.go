@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -83,6 +84,18 @@ func (r *Run) Get(kind *Kind, namespace, name string) *Object {
 // Follow is Get for a reference, whose kind may be another engine's or nobody's.
 func (r *Run) Follow(kind schema.GroupKind, namespace, name string) *Object {
 	return r.Get(&Kind{GroupKind: kind}, namespace, name)
+}
+
+// WhyAbsent says why Follow finds no object.
+func (r *Run) WhyAbsent(kind schema.GroupKind, namespace, name string) string {
+	switch object := r.byName[objectKey{kind, namespace, name}]; {
+	case object == nil:
+		return fmt.Sprintf("%s %s is not at hand in the namespace %s: add it with -f or --state", kind.Kind, name, namespace)
+	case object.Rejected():
+		return object.String() + " is rejected"
+	default:
+		return object.String() + " gets deleted"
+	}
 }
 
 // ListOf is List for a kind that may be another engine's.

@@ -19,6 +19,15 @@ func Listed(names []string) string {
 	}
 }
 
+// ListedObjects is Listed for objects, or for what else has a name to print.
+func ListedObjects[T fmt.Stringer](objects []T) string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.String()
+	}
+	return Listed(names)
+}
+
 // Count spells a number with its noun: "1 node", "2 nodes".
 func Count(n int, noun string) string {
 	if n == 1 {

@@ -73,7 +73,7 @@ func controlPlaneSelectors(_ *Index, o *object) []report.Selector {
 		groups.Resolved = append(groups.Resolved, report.Choice{ID: text(byRole[role], "id"), Name: text(byRole[role], "name"), Detail: role})
 	}
 
-	addons := selector(o, "add-ons", "spec.addons")
+	addons := selector(o, "addons", "spec.addons")
 	for _, addon := range items(o.Object, "status.addons") {
 		addons.Known = true
 		addons.Resolved = append(addons.Resolved, report.Choice{ID: text(addon, "name"), Name: text(addon, "version"), Detail: text(addon, "status")})

@@ -45,15 +45,13 @@ func checkClassExists(run *engine.Run, pool *controller.Pool) {
 		names = append(names, class.Name)
 	}
 	finding := report.Finding{Field: "spec.template.spec.nodeClassRef.name", Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
-	meant, similar := near.Closest(name, names)
+	hint := near.Hint(name, names)
 	if !run.Covered[controller.ClassKind.GroupKind] {
-		if !similar {
+		if hint == "" {
 			return
 		}
 		finding.Severity, finding.Message = report.Warning, fmt.Sprintf("the manifests have no EC2NodeClass %s", name)
 	}
-	if similar {
-		finding.Message += ". Nearest: " + meant
-	}
+	finding.Message += hint
 	pool.Object.Find(poolHasNoClass, finding)
 }

@@ -2,11 +2,9 @@ package karpenter
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -107,10 +105,5 @@ func templateJSON(template controller.Template) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(data)
-	return text.String(), err
+	return engine.JSON(data)
 }

@@ -34,7 +34,7 @@ func selections(class *controller.Class, terms controller.Terms) []report.Select
 	add(v1.ConditionTypeSecurityGroupsReady, "security groups", "spec.securityGroupSelectorTerms", groupChoices(class, terms), nil)
 	add(v1.ConditionTypeAMIsReady, "images", "spec.amiSelectorTerms", imageChoices(class, terms), rivals(class, terms))
 	if len(terms.Reservations) > 0 {
-		add(v1.ConditionTypeCapacityReservationsReady, "reservations", "spec.capacityReservationSelectorTerms", reservationChoices(class, terms), nil)
+		add(v1.ConditionTypeCapacityReservationsReady, "capacity reservations", "spec.capacityReservationSelectorTerms", reservationChoices(class, terms), nil)
 	}
 	if group := class.PlacementGroup; group != nil {
 		add(v1.ConditionTypePlacementGroupReady, "placement group", "spec.placementGroupSelector",

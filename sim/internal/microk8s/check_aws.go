@@ -16,7 +16,7 @@ func checkSize(n *node) {
 	ref := n.owner.Infrastructure
 	machine := n.run.Follow(ref.GroupKind, n.Namespace, ref.Name)
 	if machine == nil {
-		n.Unchecked("the size against EC2's limit", ref.Kind+" "+ref.Name+" is not at hand; add it with -f or --state")
+		n.Unchecked("the size against EC2's limit", n.run.WhyAbsent(ref.GroupKind, n.Namespace, ref.Name))
 		return
 	}
 	spec := fieldpath.Get(machine.Current.Object, machineSpecs[ref.Kind])
@@ -24,12 +24,12 @@ func checkSize(n *node) {
 		n.CannotCheck("whether the image has the AWS CLI", "the node needs it to fetch its user data from Secrets Manager")
 		return
 	}
-	const message = "%s %s skips Secrets Manager, and the user data of %s is about %d bytes%s, where EC2 takes %d"
+	const message = "%s skips Secrets Manager, and the user data of %s is about %d bytes%s, where EC2 takes %d"
 	switch estimate, gzipped := n.size(), fieldpath.Get(spec, "uncompressedUserData") == false; {
 	case gzipped && estimate.gzipped > ec2Limit:
-		n.find(tooBigForEC2, "spec", message, ref.Kind, ref.Name, roleTitles[n.role], estimate.gzipped, " gzipped", ec2Limit)
+		n.find(tooBigForEC2, "spec", message, ref, roleTitles[n.role], estimate.gzipped, " gzipped", ec2Limit)
 	case !gzipped && estimate.plain > ec2Limit:
-		n.find(tooBigForEC2, "spec", message, ref.Kind, ref.Name, roleTitles[n.role], estimate.plain, "", ec2Limit)
+		n.find(tooBigForEC2, "spec", message, ref, roleTitles[n.role], estimate.plain, "", ec2Limit)
 	}
 }
 
@@ -43,7 +43,7 @@ func checkOverlay(n *node) {
 	}
 	infrastructure := n.run.Follow(c.Infrastructure.GroupKind, n.Namespace, c.Infrastructure.Name)
 	if infrastructure == nil {
-		n.Unchecked("whether pods can cross nodes", "AWSCluster "+c.Infrastructure.Name+" is not at hand; add it with -f or --state")
+		n.Unchecked("whether pods can cross nodes", n.run.WhyAbsent(c.Infrastructure.GroupKind, n.Namespace, c.Infrastructure.Name))
 		return
 	}
 	network := fieldpath.Get(infrastructure.Current.Object, "spec.network")

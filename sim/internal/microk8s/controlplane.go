@@ -67,7 +67,7 @@ func newConfig(plane *engine.Object, name string) *unstructured.Unstructured {
 
 func checkDroppedFalse(n *node) {
 	if n.origin != nil && fieldpath.Get(n.origin.Current.Object, controlPlaneSpec+"."+remapPath) == false {
-		n.find(falseDropped, n.remapField(), "%s sets portCompatibilityRemap: false, but drops it from its configs: the agent listens on 30000 and dqlite on 2379", n.ownerRef())
+		n.find(falseDropped, n.remapField(), "%s sets portCompatibilityRemap: false, but drops it from its configs: the agent listens on 30000 and dqlite on 2379", n.owner)
 	}
 }
 

@@ -115,10 +115,6 @@ func (n *node) remapField() string {
 	return specPaths[n.Kind.Kind] + ".clusterConfiguration.portCompatibilityRemap"
 }
 
-func (n *node) ownerRef() string {
-	return n.owner.Kind.Kind + " " + n.owner.Name
-}
-
 func (n *node) find(rule *report.Rule, field, format string, args ...any) {
 	n.add(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
 }
@@ -145,7 +141,7 @@ func (n *node) overview() report.Table {
 		rows[0][1] = "a control-plane node"
 	}
 	if n.owner != nil {
-		rows[0][1] += ", of " + n.ownerRef()
+		rows[0][1] += ", of " + n.owner.String()
 	}
 	if len(n.failures()) == 0 {
 		rows = append(rows, []string{"snap", n.channel()})

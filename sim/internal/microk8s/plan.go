@@ -33,26 +33,18 @@ func (w *world) planDeletions() {
 		if secret := fieldpath.Text(config.Stored.Object, "status.dataSecretName"); secret != "" {
 			config.Notef("The Secret %s, with its bootstrap data, is deleted with it.", secret)
 		}
-		if users := w.userNames(config); users != "" {
+		if users := engine.ListedObjects(w.usersOf(config)); users != "" {
 			config.Notef("It is still named by %s.", users)
 		}
 	}
 	for _, template := range w.run.Pruned(templateKind) {
-		if users := w.userNames(template); users != "" {
+		if users := engine.ListedObjects(w.usersOf(template)); users != "" {
 			template.Notef("It is still named by %s, which can then make no new Machine.", users)
 		}
 	}
 	for _, plane := range w.run.Pruned(controlPlaneKind) {
 		plane.Notef("Its Machines are deleted with it, which leaves its Cluster without a control plane.")
 	}
-}
-
-func (w *world) userNames(object *engine.Object) string {
-	var names []string
-	for _, user := range w.usersOf(object) {
-		names = append(names, user.Kind.Kind+" "+user.Name)
-	}
-	return engine.Listed(names)
 }
 
 // leaveUpgradeOpen keeps a plan from saying that a new version replaces no node.

@@ -29,3 +29,11 @@ func Closest(typed string, candidates []string) (closest string, found bool) {
 	}
 	return closest, found
 }
+
+// Hint is what a finding's message ends in to name the closest candidate, or "".
+func Hint(typed string, candidates []string) string {
+	if meant, ok := Closest(typed, candidates); ok {
+		return ". Nearest: " + meant
+	}
+	return ""
+}

@@ -171,7 +171,7 @@ func (f *fleet) followCluster(b *binding) {
 	b.typed.OwnerReferences = util.RemoveOwnerRef(b.typed.OwnerReferences, metav1.OwnerReference{APIVersion: clusterapi.Group + "/" + clusterapi.HubVersion, Kind: clusterapi.ClusterKind.Kind, Name: name})
 	switch found := f.run.Get(clusterapi.ClusterKind, b.object.Namespace, name); {
 	case found == nil && !f.run.Covered[clusterapi.ClusterKind.GroupKind]:
-		b.object.Unchecked("whether the Cluster "+name+" exists", "it is not at hand, and a binding is deleted with its Cluster; add it with -f or --state")
+		b.object.Unchecked("whether the binding is deleted with its Cluster", f.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, b.object.Namespace, name))
 		return
 	case found == nil:
 		b.deletion = fmt.Sprintf("the Cluster %s does not exist", name)

@@ -17,7 +17,7 @@ import (
 func (f *fleet) checkClusters(s *set) {
 	s.CannotCheck("the workload clusters", "they are never contacted; they are assumed to be reachable and to accept the objects")
 	if !f.knowsClusters() {
-		s.Unchecked("which Clusters it selects", "no Cluster is among the inputs; add them with -f or --state")
+		s.Unchecked("which Clusters it selects", "no Cluster is at hand: add them with -f or --state")
 	} else if len(s.clusters) == 0 {
 		f.findNoMatch(s)
 	}
@@ -35,7 +35,7 @@ func (f *fleet) checkClusters(s *set) {
 			"the control plane of %s is not initialized, so the controller cannot connect yet", engine.Listed(down))})
 	}
 	if len(unrecorded) > 0 {
-		s.Unchecked("what is applied to "+engine.Listed(unrecorded)+" already", "the state holds no ClusterResourceSetBinding, so nothing is assumed to be; add them with --state")
+		s.Unchecked("what is applied to "+engine.Listed(unrecorded)+" already", "the state holds no ClusterResourceSetBinding, so nothing is assumed to be: add them with --state")
 	}
 	for i, listed := range s.sources {
 		if behind := s.clustersWhere(i, stale); len(behind) > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -36,7 +37,7 @@ func (f *fleet) checkResources(s *set) {
 func (f *fleet) checkMissing(s *set, field string, listed *source) {
 	const passedOver = "the controller passes over it and still reports ResourcesApplied=True"
 	if !listed.absent {
-		s.Unchecked(listed.String(), "it is not at hand, so its objects and its entry in the bindings are left out; add it with -f or --state")
+		s.Unchecked("the objects of "+listed.String()+", and its entry in the bindings", f.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
 	}
 	finding := report.Finding{Field: field, Message: fmt.Sprintf("%s does not exist in the namespace %s; %s", listed, s.Namespace, passedOver)}
 	var elsewhere []string
@@ -49,11 +50,11 @@ func (f *fleet) checkMissing(s *set, field string, listed *source) {
 		finding.Fix = "Put it in the namespace of the set, and list it under its own kind."
 	case !listed.absent:
 		finding.Severity = report.Warning
-		finding.Message = fmt.Sprintf("%s is not among the inputs; if it does not exist, %s", listed, passedOver)
+		finding.Message = fmt.Sprintf("%s is not at hand; if it does not exist, %s", listed, passedOver)
 		finding.Fix = "Add it with -f or --state, or check that it exists."
 	}
-	if meant, ok := near.Closest(listed.Name, f.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}]); ok && len(elsewhere) == 0 {
-		finding.Fix = fmt.Sprintf("Did you mean %s?", meant)
+	if len(elsewhere) == 0 {
+		finding.Message += near.Hint(listed.Name, f.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
 	}
 	s.Find(resourceMissing, finding)
 }

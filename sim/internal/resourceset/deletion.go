@@ -33,7 +33,7 @@ func (f *fleet) release(s *set) {
 // stopRelease accounts for the controller giving up at the first Cluster with no binding.
 func (f *fleet) stopRelease(s *set, unbound *cluster, rest []*cluster) {
 	if f.lacksBinding(unbound) {
-		s.Unchecked("the bindings that the set leaves", "the state holds no ClusterResourceSetBinding; add them with --state")
+		s.Unchecked("the bindings that the set leaves", "the state holds no ClusterResourceSetBinding: add them with --state")
 		return
 	}
 	var kept []string

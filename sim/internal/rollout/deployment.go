@@ -26,12 +26,12 @@ type difference struct {
 // differences compares the four fields that roll Machines. Labels, timeouts and the like are changed in place.
 func differences(have, want clusterapi.MachineSource) []difference {
 	bootstrap := func(source clusterapi.MachineSource) string {
-		return strings.TrimSpace(spell(source.Bootstrap) + " " + source.DataSecretName)
+		return strings.TrimSpace(source.Bootstrap.String() + " " + source.DataSecretName)
 	}
 	var found []difference
 	for _, field := range []struct{ reason, name, have, want string }{
 		{"VersionChanged", "version", strings.TrimPrefix(have.Version, "v"), strings.TrimPrefix(want.Version, "v")},
-		{"InfrastructureChanged", "infrastructureRef", spell(have.Infrastructure), spell(want.Infrastructure)},
+		{"InfrastructureChanged", "infrastructureRef", have.Infrastructure.String(), want.Infrastructure.String()},
 		{"BootstrapChanged", "bootstrap", bootstrap(have), bootstrap(want)},
 		{"FailureDomainChanged", "failureDomain", have.FailureDomain, want.FailureDomain},
 	} {
@@ -40,13 +40,6 @@ func differences(have, want clusterapi.MachineSource) []difference {
 		}
 	}
 	return found
-}
-
-func spell(ref clusterapi.Ref) string {
-	if ref.Name == "" {
-		return ""
-	}
-	return ref.Kind + "/" + ref.Name
 }
 
 // rolloutAfter returns the time before which Machines are out of date, once that time has come.
@@ -150,7 +143,7 @@ func whyHeld(run *engine.Run, source clusterapi.MachineSource) string {
 	case annotations.HasPaused(source.Current) || fieldpath.Get(content, "spec.paused") == true:
 		return "the " + source.Kind.Kind + " is paused; its Machines are replaced once it is resumed"
 	case cluster != nil && clusterapi.ReadCluster(cluster).Paused:
-		return "Cluster/" + cluster.Name + " is paused; the Machines are replaced once it is resumed"
+		return cluster.String() + " is paused; the Machines are replaced once it is resumed"
 	case strategy(content, "type") == string(clusterv1.OnDeleteMachineDeploymentStrategyType):
 		return "the strategy is OnDelete, so each Machine is replaced only when somebody deletes it"
 	default:
@@ -165,9 +158,9 @@ func whyStalled(run *engine.Run, source clusterapi.MachineSource) string {
 	case template == nil && (!run.Covered[ref.GroupKind] || len(run.ListOf(ref.GroupKind)) == 0): // not captured, or another provider's
 		return ""
 	case template == nil || template.Current == nil:
-		return spell(ref) + " does not exist after the apply"
+		return ref.String() + " does not exist after the apply"
 	case template.Result.Verdict == report.NotReady:
-		return spell(ref) + " is not ready"
+		return ref.String() + " is not ready"
 	default:
 		return ""
 	}

@@ -41,11 +41,11 @@ func Absent(what, why string) *Infrastructure {
 // Of returns the infrastructure of the cluster that a source's machines join.
 func (c *Clusters) Of(source clusterapi.MachineSource) (*Infrastructure, error) {
 	if source.ClusterName == "" {
-		return Absent("the Cluster", fmt.Sprintf("none at hand names %s/%s: add it with -f or --state", source.Kind.Kind, source.Name)), nil
+		return Absent("the Cluster", fmt.Sprintf("none at hand names %s: add it with -f or --state", source)), nil
 	}
 	object := c.run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
 	if object == nil {
-		return Absent("the Cluster", kinds.WhyAbsent(c.run, clusterapi.ClusterKind, source.Namespace, source.ClusterName)), nil
+		return Absent("the Cluster", c.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, source.Namespace, source.ClusterName)), nil
 	}
 	return c.infrastructure[object]()
 }
@@ -61,11 +61,11 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	switch {
 	case target != nil:
 	case ref.Is(kind):
-		return Absent(what, kinds.WhyAbsent(c.run, kind, object.Namespace, ref.Name)), nil
+		return Absent(what, c.run.WhyAbsent(kind.GroupKind, object.Namespace, ref.Name)), nil
 	case fieldpath.Get(object.Current.Object, "spec.topology") != nil:
-		return Absent(what, "Cluster/"+object.Name+" comes from a ClusterClass, which is not rendered"), nil
+		return Absent(what, object.String()+" comes from a ClusterClass, which is not rendered"), nil
 	default:
-		return Absent(what, "Cluster/"+object.Name+" names neither an AWSCluster nor an AWSManagedControlPlane"), nil
+		return Absent(what, object.String()+" names neither an AWSCluster nor an AWSManagedControlPlane"), nil
 	}
 	infra := &Infrastructure{Cluster: object, Object: target, Owner: typedCluster(object), Layer: &overlay.Layer{}}
 	asItIs, err := c.scopeOf(infra)
@@ -82,7 +82,7 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	switch {
 	case kind == kinds.Cluster.Kind && annotations.IsExternallyManaged(target.Current):
 		infra.Scope = asItIs
-		infra.assume("the external AWSCluster/"+target.Name, "something other than CAPA manages it; it is assumed to be ready")
+		infra.assume("the external "+target.String(), "something other than CAPA manages it; it is assumed to be ready")
 		return infra, nil
 	case len(status) > 0 && (cluster.InfrastructureReady || saysReady(target)):
 		return infra, c.useStored(infra, asItIs)

@@ -25,7 +25,7 @@ func (c *controlPlane) updateCluster() error {
 	c.stepVersion(aws.ToString(c.live.Version))
 	request, err := c.createRequest()
 	if err == nil {
-		err = c.offer(request, "the cluster exists, so this request is not sent; it is what would create the cluster anew")
+		err = c.offer(request, "The cluster exists, so this request is not sent; it is what would create the cluster anew.")
 	}
 	if err == nil {
 		err = c.updateEndpoint(request.ResourcesVpcConfig)

@@ -3,8 +3,6 @@ package kinds
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -70,11 +68,11 @@ func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.Re
 	requests, _ := object.Memo.([]Request)
 	var documents []report.Document
 	for _, request := range requests {
-		text, err := json.MarshalIndent(request.Fields, "", "  ")
+		text, err := engine.JSON(request.Fields)
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, report.Document{Title: request.Title, Content: string(text) + "\n", Notes: request.Notes})
+		documents = append(documents, report.Document{Title: request.Title, Content: text, Notes: request.Notes})
 	}
 	return documents, nil
 }
@@ -92,16 +90,4 @@ func canonical[Spec any](spec map[string]any) {
 	const onlyInV1beta1 = "disableVPCCNI"
 	maps.DeleteFunc(spec, func(key string, value any) bool { return key != onlyInV1beta1 || value != true })
 	maps.Copy(spec, respelt)
-}
-
-// WhyAbsent says why a run has no object that a reference names.
-func WhyAbsent(run *engine.Run, kind *engine.Kind, namespace, name string) string {
-	switch object := run.Lookup(kind, namespace, name); {
-	case object == nil:
-		return fmt.Sprintf("%s/%s is not in the namespace %s of the manifests or the state: add it with -f or --state", kind.Kind, name, namespace)
-	case object.Rejected():
-		return fmt.Sprintf("%s/%s is rejected", kind.Kind, name)
-	default:
-		return fmt.Sprintf("%s/%s gets deleted", kind.Kind, name)
-	}
 }

@@ -117,8 +117,8 @@ func (a *attempt) waitForCluster() {
 	failure, owner := a.infra.Failure, a.infra.Object
 	a.object.Find(clusterFails, report.Finding{
 		Field: a.path(""), Fix: failure.Fix, Condition: string(infrav1.InstanceReadyCondition),
-		Message: fmt.Sprintf("%s: %s/%s does not come up (%s, %s): %s",
-			infrav1.WaitingForClusterInfrastructureReason, owner.Kind.Kind, owner.Name, owner.SourceOf(failure.Field), failure.Field, failure.Message),
+		Message: fmt.Sprintf("%s: %s does not come up (%s, %s): %s",
+			infrav1.WaitingForClusterInfrastructureReason, owner, owner.SourceOf(failure.Field), failure.Field, failure.Message),
 	})
 }
 

@@ -36,10 +36,10 @@ func (a *attempt) checkLookupType(lookup infrav1.EKSAMILookupType) {
 	case owner.Kind != kinds.ControlPlane.Kind:
 		a.find(lookupTypeIgnored, field, "%s is ignored, since the cluster is not on EKS; the image is looked up by name", lookup)
 	case setsImageLookup(owner):
-		a.find(lookupTypeIgnored, field, "%s is ignored, since %s/%s sets an imageLookup field; the image is looked up by name", lookup, owner.Kind.Kind, owner.Name)
+		a.find(lookupTypeIgnored, field, "%s is ignored, since %s sets an imageLookup field; the image is looked up by name", lookup, owner)
 	case lookup != infrav1.AmazonLinux2023 && lookup != infrav1.AmazonLinux2023GPU:
 	case strings.HasPrefix(a.source.Bootstrap.Kind, "EKSConfig"):
-		a.find(al2023CannotBoot, field, "%s has no bootstrap.sh, which the user data of %s/%s calls", lookup, a.source.Bootstrap.Kind, a.source.Bootstrap.Name)
+		a.find(al2023CannotBoot, field, "%s has no bootstrap.sh, which the user data of %s calls", lookup, a.source.Bootstrap)
 	case !a.spec.CloudInit.InsecureSkipSecretsManager:
 		a.find(al2023CannotBoot, field, "%s reads its node configuration straight from the user data, which without cloudInit.insecureSkipSecretsManager is only a stub", lookup)
 	}
@@ -55,7 +55,7 @@ func setsImageLookup(controlPlane *engine.Object) bool {
 func (a *attempt) checkNewInstance() {
 	byID := slices.ContainsFunc(a.spec.AdditionalSecurityGroups, func(group infrav1.AWSResourceReference) bool { return group.ID != nil })
 	if owner := a.infra.Object; owner != nil && annotations.IsExternallyManaged(owner.Current) && !byID && len(a.spec.NetworkInterfaces) == 0 {
-		a.find(defaultGroup, "additionalSecurityGroups", "%s/%s is external and no group is given by id, so the instance boots in the VPC's default group", owner.Kind.Kind, owner.Name)
+		a.find(defaultGroup, "additionalSecurityGroups", "%s is external and no group is given by id, so the instance boots in the VPC's default group", owner)
 	}
 	if a.source.ControlPlane && a.isClone() && a.spec.Subnet != nil {
 		a.object.Unchecked("the subnet in each failure domain", "a control plane may spread its machines over zones, and subnet must then match in every one")
@@ -93,7 +93,7 @@ func (a *attempt) checkSpread(chosen ec2types.Subnet) {
 	}
 	if len(zones) > 1 {
 		a.find(oneZone, "subnet.filters", "the filters match subnets in %s, but all %d machines of %s go to %s in %s",
-			engine.Listed(slices.Sorted(maps.Keys(zones))), a.source.Replicas, a.sourceName(), *chosen.SubnetId, *chosen.AvailabilityZone)
+			engine.Listed(slices.Sorted(maps.Keys(zones))), a.source.Replicas, a.source, *chosen.SubnetId, *chosen.AvailabilityZone)
 	}
 }
 
@@ -110,10 +110,6 @@ func (a *attempt) whyDropped(subnet ec2types.Subnet) string {
 	default:
 		return ""
 	}
-}
-
-func (a *attempt) sourceName() string {
-	return a.source.Kind.Kind + "/" + a.source.Name
 }
 
 // causes lead from the words of CAPA's error to the field at fault. The first that matches wins.
@@ -145,7 +141,7 @@ func (a *attempt) explain(message string) {
 	}
 	finding := report.Finding{Field: a.path(""), Message: message, Condition: string(infrav1.InstanceReadyCondition)}
 	if a.isClone() {
-		finding.Message = "the machines of " + a.sourceName() + " do not launch: " + message
+		finding.Message = "the machines of " + a.source.String() + " do not launch: " + message
 	}
 	for _, cause := range causes {
 		if strings.Contains(message, cause.words) {

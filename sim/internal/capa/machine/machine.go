@@ -71,14 +71,14 @@ func (a *attempt) report() error {
 		result.Launch = launch
 	}
 	request := kinds.Request{
-		Title: "RunInstances request for " + a.sourceName(), Fields: launch,
-		Notes: append([]string{"UserData is left out: it comes from the bootstrap provider"}, overlay.NotesOnIDs(launch)...),
+		Title: "RunInstances request for " + a.source.String(), Fields: launch,
+		Notes: append([]string{"UserData is left out: it comes from the bootstrap provider."}, overlay.NotesOnIDs(launch)...),
 	}
 	if len(a.additional) > 0 {
-		request.Notes = append(request.Notes, "additionalSecurityGroups are attached after the launch")
+		request.Notes = append(request.Notes, "additionalSecurityGroups are attached after the launch.")
 	}
 	if !a.machine.Status.Ready {
-		request.Notes = append(request.Notes, "EC2 would refuse this request; simulate says why")
+		request.Notes = append(request.Notes, "EC2 would refuse this request; simulate says why.")
 	}
 	requests, _ := a.object.Memo.([]kinds.Request)
 	a.object.Memo = append(requests, request)

@@ -44,7 +44,7 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 	}
 	finding := report.Finding{
 		Field: source.VersionField, Source: source.SourceOf(source.VersionField),
-		Message: fmt.Sprintf("%s of %s/%s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source.Kind.Kind, source.Name, relation, planeVersion),
+		Message: fmt.Sprintf("%s of %s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source, relation, planeVersion),
 	}
 	concerned := []*engine.Object{source.Object, s.run.Follow(source.Infrastructure.GroupKind, source.Namespace, source.Infrastructure.Name), plane}
 	reported := func(object *engine.Object) bool {

@@ -28,7 +28,7 @@ var worstFirst = []report.Verdict{report.NotReady, report.Unknown, report.Ready}
 func (s *Simulator) Template(ctx context.Context, object *engine.Object) error {
 	if class, ok := s.classes[clusterapi.TargetOf(object)]; ok {
 		object.Result.Verdict = report.Unknown
-		object.Unchecked("the machines made from this template", "ClusterClass/"+class+" names it, and a ClusterClass is not rendered: its patches may replace any value")
+		object.Unchecked("the machines made from this template", "ClusterClass "+class+" names it, and a ClusterClass is not rendered: its patches may replace any value")
 		return nil
 	}
 	return s.judge(ctx, object, s.users.Of(object))
@@ -131,10 +131,10 @@ func (s *Simulator) CheckStoredTemplate(ctx context.Context, user clusterapi.Mac
 	}
 	for _, finding := range scratch.Result.Findings {
 		if finding.Severity == report.Error {
-			message := fmt.Sprintf("With the stored AWSMachineTemplate/%s, %s", stored.Name, finding.Message)
+			message := fmt.Sprintf("with the stored %s, %s", stored, finding.Message)
 			user.Find(storedTemplateFails, report.Finding{Field: "spec", Message: message, Fix: finding.Fix})
 			if user.Kind.InPlans() {
-				user.Change.Notes = append(user.Change.Notes, message)
+				user.Notef("With the stored %s, %s.", stored, strings.TrimSuffix(finding.Message, "."))
 			}
 		}
 	}

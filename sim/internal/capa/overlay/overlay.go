@@ -31,7 +31,7 @@ func NotesOnIDs(request map[string]any) []string {
 	if !Simulated(fmt.Sprint(request)) {
 		return nil
 	}
-	return []string{"an id with \"simulated\" in it stands for something that the controller is yet to create"}
+	return []string{"An id with \"simulated\" in it stands for something that the controller is yet to create."}
 }
 
 // The types of action, in the order in which the controller gets to them.

@@ -225,7 +225,7 @@ func recordDeletions(run *engine.Run, pools map[string][]*controller.Pool, claim
 			users, running = append(users, pool.Name), running+len(claims[pool.Name])
 		}
 		if len(users) > 0 {
-			class.Notef("Still used by NodePool %s, which can then launch nothing.", engine.Listed(users))
+			class.Notef("It is still named by NodePool %s, which can then launch nothing.", engine.Listed(users))
 		}
 		if running > 0 {
 			class.Notef("Its finalizer holds the deletion for as long as it has nodes, and it has %d.", running)

@@ -19,6 +19,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -72,7 +73,7 @@ func (c *checker) raiseMissingRole() {
 	for _, role := range c.facts.Roles.Items() {
 		names = append(names, *role.RoleName)
 	}
-	finding := report.Finding{Field: "spec.role", Message: fmt.Sprintf("IAM has no role %s%s", c.Spec.Role, nearest(c.Spec.Role, names))}
+	finding := report.Finding{Field: "spec.role", Message: fmt.Sprintf("IAM has no role %s%s", c.Spec.Role, near.Hint(c.Spec.Role, names))}
 	if _, isProfile := c.facts.InstanceProfiles.Get(c.Spec.Role); isProfile {
 		finding.Fix = "That is an instance profile: give it as instanceProfile instead of role."
 	}
@@ -101,7 +102,7 @@ func (c *checker) raiseUnusableProfile(name string) {
 	case isRole:
 		finding.Message, finding.Fix = "IAM has no instance profile "+name, "That is a role: give it as role instead of instanceProfile."
 	default:
-		finding.Message = fmt.Sprintf("IAM has no instance profile %s%s", name, nearest(name, names))
+		finding.Message = fmt.Sprintf("IAM has no instance profile %s%s", name, near.Hint(name, names))
 	}
 	c.raise(finding)
 }

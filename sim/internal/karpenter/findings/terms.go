@@ -97,14 +97,7 @@ func (c *checker) parameterMiss(name string) string {
 		}
 		names = append(names, *parameter.Name)
 	}
-	return fmt.Sprintf("there is no SSM parameter %s%s", name, nearest(name, names))
-}
-
-func nearest(typed string, names []string) string {
-	if meant, ok := near.Closest(typed, names); ok {
-		return ". Nearest: " + meant
-	}
-	return ""
+	return fmt.Sprintf("there is no SSM parameter %s%s", name, near.Hint(name, names))
 }
 
 func (c *checker) raisePlacementMiss() {
