@@ -17,8 +17,6 @@ var (
 	awsClusterKind         = schema.GroupKind{Group: clusterapi.InfrastructureGroup, Kind: "AWSCluster"}
 )
 
-const templateSpec = "spec.template.spec"
-
 func awsMachineView() view {
 	instanceType, image, spot := instanceColumns("spec")
 	return view{

@@ -1,8 +1,6 @@
 package inspect
 
-import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
-)
+import "k8s.io/apimachinery/pkg/runtime/schema"
 
 const nodePoolLabel = "karpenter.sh/nodepool"
 
@@ -47,7 +45,7 @@ func nodePoolView() view {
 		columns: []column{readyColumn, reasonColumn, {name: "NODECLASS", cell: at("spec.template.spec.nodeClassRef.name")}, {name: "DRIFTED", cell: drifted}, ageColumn},
 		drawsOn: []schema.GroupKind{nodeClaimKind},
 		links: func(_ *Index, o *object, link func(parent, child Ref)) {
-			link(classOf(o, "spec.template.spec"), refOf(o))
+			link(classOf(o, templateSpec), refOf(o))
 		},
 		summary: func(x *Index, o *object) string {
 			if cell := drifted(x, o); cell != unknown {
@@ -89,7 +87,7 @@ func linkNodeClaim(x *Index, claim *object, link func(parent, child Ref)) {
 	class, poolRef := classOf(claim, "spec"), Ref{GroupKind: nodePoolKind, Name: label(claim, nodePoolLabel)}
 	link(poolRef, refOf(claim))
 	// A pool that has moved to another class leaves its nodes on the old one.
-	if pool := x.Get(poolRef); pool == nil || classOf(pool, "spec.template.spec") != class {
+	if pool := x.Get(poolRef); pool == nil || classOf(pool, templateSpec) != class {
 		link(class, refOf(claim))
 	}
 	link(refOf(claim), Ref{GroupKind: nodeKind, Name: text(claim.Object, "status.nodeName")})

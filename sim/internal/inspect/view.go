@@ -25,6 +25,9 @@ type view struct {
 	summary func(x *Index, o *object) string
 }
 
+// templateSpec is where a template, a NodePool or a MachineDeployment holds the spec of what it makes.
+const templateSpec = "spec.template.spec"
+
 type column struct {
 	name string
 	wide bool

@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/drift"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/findings"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -24,7 +21,7 @@ var Engine = &engine.Engine{
 		controller.ClassKind, controller.PoolKind, controller.ClaimKind, controller.NodeKind, controller.PodKind, controller.PDBKind,
 		controller.ServiceKind, controller.DaemonSetKind, engine.Deployment, engine.ConfigMap,
 	},
-	Rules:        slices.Concat(findings.Rules(), []*report.Rule{poolHasNoClass}, drift.Rules),
+	Rules:        slices.Concat(findings.Rules, []*report.Rule{poolHasNoClass}, drift.Rules),
 	FeatureGates: controller.FeatureGates,
 	Unserved:     unserved,
 	Locate:       drift.ClaimOfNode,
@@ -33,27 +30,6 @@ var Engine = &engine.Engine{
 
 func init() {
 	controller.ClassKind.Render = render
-}
-
-// successors are the kinds that took over from those of Karpenter's alpha API.
-var successors = map[string]*engine.Kind{"AWSNodeTemplate": controller.ClassKind, "Provisioner": controller.PoolKind, "Machine": controller.ClaimKind}
-
-func unserved(gvk schema.GroupVersionKind) (report.Rejection, bool) {
-	if gvk.Group != controller.AWSGroup && gvk.Group != controller.CoreGroup || gvk.GroupKind() == (schema.GroupKind{Group: controller.CoreGroup, Kind: "NodeOverlay"}) {
-		return report.Rejection{}, false
-	}
-	if successor := successors[gvk.Kind]; successor != nil {
-		return successor.NoMatch(gvk), true
-	}
-	for _, kind := range []*engine.Kind{controller.ClassKind, controller.PoolKind, controller.ClaimKind} {
-		if _, similar := near.Distance(gvk.Kind, kind.Kind); similar {
-			return kind.NoMatch(gvk), true
-		}
-	}
-	if gvk.Group == controller.AWSGroup {
-		return controller.ClassKind.NoMatch(gvk), true
-	}
-	return controller.PoolKind.NoMatch(gvk), true
 }
 
 func simulate(ctx context.Context, run *engine.Run) error {

@@ -11,13 +11,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-var poolHasNoClass = &report.Rule{
-	ID: "pool-has-no-class", Severity: report.Error, Kinds: []string{controller.PoolKind.Kind},
-	Summary: "A NodePool names an EC2NodeClass that does not exist",
-	When:    "The state holds classes, and neither it nor the manifests have this one. Without a state, a warning if a manifest has a class of almost that name.",
-	Fix:     "Correct nodeClassRef.name, or add the class.",
-}
-
 // readPools returns the pools of each class, by the class's name.
 func readPools(run *engine.Run) (map[string][]*controller.Pool, error) {
 	pools := map[string][]*controller.Pool{}

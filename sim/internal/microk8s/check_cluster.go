@@ -1,12 +1,10 @@
 package microk8s
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
@@ -40,8 +38,7 @@ func checkWorker(n *node) {
 	if lost := without(n.ExtraKubeletArgs, plane.ExtraKubeletArgs); len(lost) > 0 {
 		n.find(kubeletArgumentLost, n.initField("extraKubeletArgs"), "joining replaces a worker's kubelet arguments with the control plane's, which lack %s", engine.Listed(lost))
 	}
-	enabled := (&node{settings: plane.settings, role: first}).addons()
-	if unread := without(n.Addons, enabled); len(unread) > 0 {
+	if unread := without(n.Addons, plane.addonsOf(first)); len(unread) > 0 {
 		n.find(addonsOnWorker, n.initField("addons"), "workers enable no addons, and the control plane of %s does not list %s", n.cluster.name, engine.Listed(unread))
 	}
 	if plane.version.known() && n.version.major == plane.version.major && n.version.minor > plane.version.minor {
@@ -84,37 +81,5 @@ func checkClusterNetwork(n *node) {
 	}
 	if len(ignored) > 0 {
 		n.find(clusterSettingsIgnored, "spec", "whatever the Cluster %s says, MicroK8s puts %s", n.cluster.name, engine.Listed(ignored))
-	}
-}
-
-func listAssumptions(n *node) {
-	n.CannotCheck("the scripts in "+scriptFolder, "they are the provider's, and are neither shown nor run")
-	n.CannotCheck("the snap channel and the names of addons", "they were not looked up")
-	const add = ": add it with -f or --state"
-	switch c := n.cluster; {
-	case n.owner == nil && n.Kind == templateKind:
-		n.Unchecked("its Machines", "no MachineDeployment or MachineSet at hand names it, so it is shown as a worker of an unknown cluster"+add)
-		return
-	case n.owner == nil:
-		n.Unchecked("its Machine "+cmp.Or(clusterapi.OwnerName(n.Object, clusterapi.MachineKind), "and role"),
-			"the provider does nothing until a Machine owns the config, and none is at hand, so it is shown as a worker"+add)
-		return
-	case c.name == "":
-		n.Unchecked("the Cluster", "none at hand names "+n.owner.String()+add)
-	case c.Object == nil:
-		n.Unchecked("the Cluster", n.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, n.Namespace, c.name))
-	case !c.HasStatus:
-		n.Unchecked("the Cluster "+c.name, "it has no status, and is assumed to come up")
-	case n.role != first && c.ControlPlaneInitialized && !n.hasData() && !n.run.Covered[clusterapi.MachineKind.GroupKind]:
-		n.Unchecked("the control-plane Machines of "+c.name, "the state holds no Machine, so one is assumed to run: add them with --state")
-	}
-	if n.role == worker && n.cluster.controlPlane == nil {
-		n.Unchecked("whether it fits its control plane", "no config of the control plane is at hand"+add)
-	}
-	if n.owner.Version != "" && !n.version.known() {
-		n.Unchecked("the version of "+n.owner.String(), fmt.Sprintf("%q does not read like v1.32.4, and the provider may refuse it", n.owner.Version))
-	}
-	if n.owner.Current.GetAPIVersion() == clusterapi.Group+"/"+clusterapi.HubVersion {
-		n.Unchecked("the provider under Cluster API v1beta2", "it reads the namespace of configRef, which v1beta2 has dropped, so it may not work there")
 	}
 }

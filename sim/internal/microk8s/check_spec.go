@@ -9,38 +9,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
-
-var checks = []func(*node){
-	checkFailures, checkMirror, checkShell, checkJinja, checkFiles, checkTokenLife, checkEdit, checkDroppedFalse,
-	checkCA, checkWorker, checkTokenExpiry, checkClusterNetwork, checkSize, checkOverlay, listAssumptions,
-}
-
-// setting is a field of initConfiguration, by its path within that block.
-type setting struct{ name, value string }
-
-func (s settings) proxies() []setting {
-	return []setting{
-		{"httpProxy", s.HTTPProxy}, {"httpsProxy", s.HTTPSProxy}, {"noProxy", s.NoProxy},
-		{"snapstoreHTTPProxy", s.SnapstoreHTTPProxy}, {"snapstoreHTTPSProxy", s.SnapstoreHTTPSProxy},
-		{"snapstoreProxyDomain", s.SnapstoreProxyDomain}, {"snapstoreProxyId", s.SnapstoreProxyID}, {"snapstoreProxyScheme", s.SnapstoreProxyScheme},
-	}
-}
-
-func itemsOf(name string, values []string) []setting {
-	items := make([]setting, len(values))
-	for i, value := range values {
-		items[i] = setting{fieldpath.Index(name, i), value}
-	}
-	return items
-}
-
-func checkFailures(n *node) {
-	for _, found := range n.failures() {
-		n.add(found.rule, report.Finding{Field: found.field, Message: found.message, Condition: dataCondition})
-	}
-}
 
 func checkMirror(n *node) {
 	const ignored = "%s is %q but %s is empty, so the mirror is ignored and the node uses the public store"

@@ -93,7 +93,7 @@ func (n *node) roleSteps() []string {
 	certificate := setCertificate.call(quoted(hostType, host))
 	addNode := fmt.Sprintf("microk8s add-node --token-ttl %d --token %q", n.JoinTokenTTLInSecs, joinToken)
 	var enable []string
-	if addons := n.addons(); len(addons) > 0 {
+	if addons := n.addonsOf(n.role); len(addons) > 0 {
 		enable = []string{enableAddons.call(quoted(addons...))}
 	}
 	if n.role == first {
@@ -112,18 +112,6 @@ func (n *node) channel() string {
 		track += "/" + n.RiskLevel
 	}
 	return "--channel " + track + classic
-}
-
-// addons are those that the node enables.
-func (n *node) addons() []string {
-	switch {
-	case n.role == worker:
-		return nil
-	case n.role == first && !slices.ContainsFunc(n.Addons, func(addon string) bool { return strings.Contains(addon, "dns") }):
-		return slices.Concat(n.Addons, []string{"dns"})
-	default:
-		return n.Addons
-	}
 }
 
 func (n *node) joinURLs() string {

@@ -49,15 +49,16 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	return nil
 }
 
+// preview fills in one result. It shows the first node, and has the findings of them all.
 func preview(nodes []*node) error {
-	first := nodes[0]
-	userData, err := first.userData()
+	shown := nodes[0]
+	userData, err := shown.userData()
 	if err != nil {
 		return err
 	}
-	first.Memo, first.Result.UserData, first.Result.Actions = nodes[:1], &userData, []report.Action{}
-	first.Result.Tables = []report.Table{first.overview()}
-	if err := first.settle(); err != nil {
+	shown.Memo, shown.Result.UserData, shown.Result.Actions = nodes[:1], &userData, []report.Action{}
+	shown.Result.Tables = []report.Table{shown.overview()}
+	if err := shown.settle(); err != nil {
 		return err
 	}
 	for _, n := range nodes {

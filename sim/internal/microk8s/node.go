@@ -3,16 +3,10 @@ package microk8s
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/microk8s/api/bootstrap"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -25,73 +19,6 @@ const (
 )
 
 var roleTitles = map[role]string{first: "the first control-plane node", joining: "a joining control-plane node", worker: "a worker"}
-
-// specPaths say where each kind holds a config's spec.
-var specPaths = map[string]string{
-	"MicroK8sConfig": "spec", "MicroK8sConfigTemplate": "spec.template.spec", "MicroK8sControlPlane": controlPlaneSpec,
-}
-
-const controlPlaneSpec = "spec.controlPlaneConfig"
-
-// settings is a config's spec, with zero values for the blocks that it lacks.
-type settings struct {
-	bootstrap.InitConfiguration
-	hasInit, remap bool
-}
-
-func readSettings(object *engine.Object) (settings, error) {
-	fields, _ := fieldpath.Get(object.Current.Object, specPaths[object.Kind.Kind]).(map[string]any)
-	var spec bootstrap.Spec
-	if err := engine.Decode(&unstructured.Unstructured{Object: fields}, &spec); err != nil {
-		return settings{}, fmt.Errorf("%s: reading %s/%s: %w", object.SourceOf(""), object.Kind.Kind, object.Name, err)
-	}
-	read := settings{hasInit: spec.Init != nil, remap: true}
-	if spec.Init != nil {
-		read.InitConfiguration = *spec.Init
-	}
-	if spec.Cluster != nil && spec.Cluster.PortCompatibilityRemap != nil {
-		read.remap = *spec.Cluster.PortCompatibilityRemap
-	}
-	return read, nil
-}
-
-func (s settings) ports() (agent, dqlite string) {
-	if s.remap {
-		return "30000", "2379"
-	}
-	return "25000", "19001"
-}
-
-// version is a Kubernetes version without its patch number. It is zero if unknown.
-type version struct{ major, minor int }
-
-var versionPattern = regexp.MustCompile(`^v?([1-9]\d{0,3})\.(\d{1,4})(\D|$)`)
-
-func parseVersion(text string) version {
-	parts := versionPattern.FindStringSubmatch(text)
-	if parts == nil {
-		return version{}
-	}
-	major, _ := strconv.Atoi(parts[1])
-	minor, _ := strconv.Atoi(parts[2])
-	return version{major, minor}
-}
-
-func (v version) known() bool {
-	return v != version{}
-}
-
-// before reports whether the version is known to be older than 1.minor.
-func (v version) before(minor int) bool {
-	return v.major == 1 && v.minor < minor
-}
-
-func (v version) String() string {
-	if !v.known() {
-		return "<VERSION>"
-	}
-	return fmt.Sprintf("%d.%d", v.major, v.minor)
-}
 
 // node is a config or template as one machine would boot it.
 type node struct {
@@ -112,7 +39,7 @@ func (n *node) initField(name string) string {
 }
 
 func (n *node) remapField() string {
-	return specPaths[n.Kind.Kind] + ".clusterConfiguration.portCompatibilityRemap"
+	return specPaths[n.Kind.Kind] + "." + remapPath
 }
 
 func (n *node) find(rule *report.Rule, field, format string, args ...any) {
@@ -149,7 +76,7 @@ func (n *node) overview() report.Table {
 			agent, _ := n.ports()
 			rows = append(rows, []string{"joins", cmp.Or(engine.Listed(n.cluster.addresses), "the control plane") + " on port " + agent})
 		}
-		if addons := n.addons(); len(addons) > 0 {
+		if addons := n.addonsOf(n.role); len(addons) > 0 {
 			rows = append(rows, []string{"addons", strings.Join(addons, ", ")})
 		}
 		rows = append(rows, []string{"user data", n.size().String()})

@@ -10,31 +10,14 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// standing is how one resource fares on one Cluster, as the grid shows it.
-type standing string
-
-const (
-	applied      standing = "✓ applied"
-	pending      standing = "+ pending"
-	appliedAgain standing = "~ stale, gets updated"
-	stale        standing = "! stale for good"
-	refused      standing = "✗ refused"
-	unreadable   standing = "✗ unreadable"
-	wrongType    standing = "✗ wrong type"
-	missing      standing = "✗ missing"
-	notAtHand    standing = "? not at hand"
-	heldBack     standing = "· held back"
-	unreachable  standing = "· Cluster not up"
-)
-
 // apply is one pass of the controller over one Cluster.
-func (f *fleet) apply(s *set, c *cluster) []standing {
+func (w *world) apply(s *set, c *cluster) []standing {
 	row := s.fetch()
 	if s.stopped() {
 		s.failed = true
 		return row
 	}
-	record := f.bind(s, c)
+	record := w.bind(s, c)
 	if c.HasStatus && !c.ControlPlaneInitialized {
 		s.applied, s.failed = noConnection, true
 		for i := range row {
@@ -46,7 +29,7 @@ func (f *fleet) apply(s *set, c *cluster) []standing {
 	}
 	for i, listed := range s.sources {
 		if listed.object != nil {
-			row[i] = s.applyResource(c, listed, record, metav1.NewTime(f.run.Now))
+			row[i] = s.applyResource(c, listed, record, metav1.NewTime(w.run.Now))
 		}
 	}
 	if slices.Contains(row, refused) || slices.Contains(row, unreadable) {
@@ -111,38 +94,4 @@ func (s *set) decide(listed *source, record *addonsv1.ResourceSetBinding) (stand
 	default:
 		return applied, report.Skip, fmt.Sprintf("%s is applied already", listed)
 	}
-}
-
-// grid shows Clusters against resources, with whichever are fewer across the page.
-func (s *set) grid() []report.Table {
-	if len(s.clusters) == 0 || len(s.sources) == 0 {
-		return nil
-	}
-	cells := [][]string{{""}}
-	for _, listed := range s.sources {
-		cells[0] = append(cells[0], listed.Kind+"/"+listed.Name)
-	}
-	for i, row := range s.standings {
-		line := []string{s.clusters[i].Name}
-		for _, stands := range row {
-			line = append(line, string(stands))
-		}
-		cells = append(cells, line)
-	}
-	corner := "CLUSTER"
-	if len(s.sources) > max(len(s.clusters), 3) {
-		corner, cells = "RESOURCE", transpose(cells)
-	}
-	cells[0][0] = corner
-	return []report.Table{{Title: "Clusters and resources (" + s.typed.Spec.Strategy + ")", Header: cells[0], Rows: cells[1:]}}
-}
-
-func transpose(cells [][]string) [][]string {
-	turned := make([][]string, len(cells[0]))
-	for _, row := range cells {
-		for i, cell := range row {
-			turned[i] = append(turned[i], cell)
-		}
-	}
-	return turned
 }

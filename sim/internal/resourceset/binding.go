@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -32,16 +31,16 @@ type binding struct {
 	deletion string
 }
 
-func (f *fleet) readBinding(object *engine.Object) error {
+func (w *world) readBinding(object *engine.Object) error {
 	typed, err := bindingConversion.ToHub(object.Current)
 	if err != nil {
 		return err
 	}
 	b := &binding{object: object, before: typed.DeepCopy(), typed: typed, version: object.Current.GroupVersionKind().Version}
-	f.bindings[objectName{object.Namespace, object.Name}] = b
+	w.bindings[objectName{object.Namespace, object.Name}] = b
 	for _, record := range typed.Spec.Bindings {
 		name := objectName{object.Namespace, record.ClusterResourceSetName}
-		f.bindingsOf[name] = append(f.bindingsOf[name], b)
+		w.bindingsOf[name] = append(w.bindingsOf[name], b)
 	}
 	return nil
 }
@@ -51,19 +50,19 @@ func (s *set) ownerReference() metav1.OwnerReference {
 }
 
 // bind gets or makes a Cluster's binding, and returns the set's part of it.
-func (f *fleet) bind(s *set, c *cluster) *addonsv1.ResourceSetBinding {
+func (w *world) bind(s *set, c *cluster) *addonsv1.ResourceSetBinding {
 	name := objectName{c.Namespace, c.Name}
-	b := f.bindings[name]
+	b := w.bindings[name]
 	if b == nil {
 		b = &binding{version: s.version, presumed: true, typed: &addonsv1.ClusterResourceSetBinding{
 			TypeMeta:   metav1.TypeMeta{APIVersion: addonsv1.GroupVersion.String(), Kind: bindingKind.Kind},
 			ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: c.Name},
 			Spec:       addonsv1.ClusterResourceSetBindingSpec{ClusterName: c.Name},
 		}}
-		f.bindings[name] = b
+		w.bindings[name] = b
 	}
 	b.touched, b.deletion = true, ""
-	b.presumed = b.presumed && f.mayHaveApplied(s, c)
+	b.presumed = b.presumed && w.mayHaveApplied(s, c)
 	// A set that was read without its uid must not wipe the one that the binding has.
 	if owner := s.ownerReference(); owner.UID != "" || !util.HasOwnerRef(b.typed.OwnerReferences, owner) {
 		b.typed.OwnerReferences = util.EnsureOwnerRef(b.typed.OwnerReferences, owner)
@@ -72,39 +71,39 @@ func (f *fleet) bind(s *set, c *cluster) *addonsv1.ResourceSetBinding {
 }
 
 // mayHaveApplied reports whether the set selects the Cluster today, while the state is silent on what came of it.
-func (f *fleet) mayHaveApplied(s *set, c *cluster) bool {
-	return s.Stored != nil && !s.gains(c) && f.lacksBinding(c)
+func (w *world) mayHaveApplied(s *set, c *cluster) bool {
+	return s.Stored != nil && !s.gains(c) && w.lacksBinding(c)
 }
 
-func (f *fleet) lacksBinding(c *cluster) bool {
-	return !f.run.Covered[bindingKind.GroupKind] && f.run.Get(bindingKind, c.Namespace, c.Name) == nil
+func (w *world) lacksBinding(c *cluster) bool {
+	return !w.run.Covered[bindingKind.GroupKind] && w.run.Get(bindingKind, c.Namespace, c.Name) == nil
 }
 
 // reportBindings runs the bindings' own controller, and gives a result to each that was asked about or touched.
-func (f *fleet) reportBindings() error {
-	names := slices.SortedFunc(maps.Keys(f.bindings), func(a, b objectName) int {
+func (w *world) reportBindings() error {
+	names := slices.SortedFunc(maps.Keys(w.bindings), func(a, b objectName) int {
 		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.name, b.name))
 	})
 	for _, name := range names {
-		b := f.bindings[name]
-		known := f.run.Lookup(bindingKind, name.namespace, name.name)
+		b := w.bindings[name]
+		known := w.run.Lookup(bindingKind, name.namespace, name.name)
 		if known != nil && (known.Rejected() || known.Current == nil || !known.Subject && !b.touched) {
 			continue
 		}
-		if err := f.reportBinding(b); err != nil {
+		if err := w.reportBinding(b); err != nil {
 			return fmt.Errorf("writing the binding %s: %w", name.name, err)
 		}
 	}
 	return nil
 }
 
-func (f *fleet) reportBinding(b *binding) error {
+func (w *world) reportBinding(b *binding) error {
 	if stored := b.object; stored != nil && !stored.Subject { // reported as the work of the set: last, and with no source
-		b.object = f.run.Generate(bindingKind, stored.Current)
+		b.object = w.run.Generate(bindingKind, stored.Current)
 		b.object.Stored, b.object.Change.Action = stored.Stored, report.None
 	}
 	if b.object != nil {
-		f.followCluster(b)
+		w.followCluster(b)
 	}
 	changed := b.before == nil || !equality.Semantic.DeepEqual(b.before, b.typed)
 	if changed {
@@ -113,14 +112,14 @@ func (f *fleet) reportBinding(b *binding) error {
 			return err
 		}
 		if b.object == nil {
-			b.object = f.run.Generate(bindingKind, written)
+			b.object = w.run.Generate(bindingKind, written)
 		}
 		b.object.Current = written
 	}
 	action := b.action(changed)
 	b.object.Result.Actions = []report.Action{action}
-	f.explain(b)
-	if f.run.Planning {
+	w.explain(b)
+	if w.run.Planning {
 		b.plan(action)
 	}
 	return nil
@@ -141,22 +140,8 @@ func (b *binding) action(changed bool) report.Action {
 	return action
 }
 
-func (b *binding) plan(action report.Action) {
-	object := b.object
-	switch {
-	case b.presumed:
-		object.Change.Action = report.None
-	case action.Verb == report.Delete:
-		object.Change.Action, object.Change.Fields = report.Delete, nil
-	case action.Verb == report.Update && object.Stored != nil:
-		if fields := diff.Spec(object.Stored.Object["spec"], object.Current.Object["spec"], true); len(fields) > 0 {
-			object.Change.Action, object.Change.Fields = report.Update, fields
-		}
-	}
-}
-
 // followCluster is the bindings' controller: it moves the Cluster's name from the owners to the spec, and deletes the binding with its Cluster.
-func (f *fleet) followCluster(b *binding) {
+func (w *world) followCluster(b *binding) {
 	if annotations.HasPaused(b.typed) {
 		return
 	}
@@ -169,9 +154,9 @@ func (f *fleet) followCluster(b *binding) {
 	}
 	b.typed.Spec.ClusterName = name
 	b.typed.OwnerReferences = util.RemoveOwnerRef(b.typed.OwnerReferences, metav1.OwnerReference{APIVersion: clusterapi.Group + "/" + clusterapi.HubVersion, Kind: clusterapi.ClusterKind.Kind, Name: name})
-	switch found := f.run.Get(clusterapi.ClusterKind, b.object.Namespace, name); {
-	case found == nil && !f.run.Covered[clusterapi.ClusterKind.GroupKind]:
-		b.object.Unchecked("whether the binding is deleted with its Cluster", f.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, b.object.Namespace, name))
+	switch found := w.run.Get(clusterapi.ClusterKind, b.object.Namespace, name); {
+	case found == nil && !w.run.Covered[clusterapi.ClusterKind.GroupKind]:
+		b.object.Unchecked("whether the binding is deleted with its Cluster", w.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, b.object.Namespace, name))
 		return
 	case found == nil:
 		b.deletion = fmt.Sprintf("the Cluster %s does not exist", name)

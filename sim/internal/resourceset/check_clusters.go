@@ -14,19 +14,19 @@ import (
 )
 
 // checkClusters finds what follows from the Clusters and their bindings.
-func (f *fleet) checkClusters(s *set) {
+func (w *world) checkClusters(s *set) {
 	s.CannotCheck("the workload clusters", "they are never contacted; they are assumed to be reachable and to accept the objects")
-	if !f.knowsClusters() {
+	if !w.knowsClusters() {
 		s.Unchecked("which Clusters it selects", "no Cluster is at hand: add them with -f or --state")
 	} else if len(s.clusters) == 0 {
-		f.findNoMatch(s)
+		w.findNoMatch(s)
 	}
 	var down, unrecorded []string
 	for _, c := range s.clusters {
 		if c.HasStatus && !c.ControlPlaneInitialized && !s.paused() && !s.stopped() {
 			down = append(down, c.Name)
 		}
-		if c.Stored != nil && f.lacksBinding(c) {
+		if c.Stored != nil && w.lacksBinding(c) {
 			unrecorded = append(unrecorded, c.Name)
 		}
 	}
@@ -43,14 +43,14 @@ func (f *fleet) checkClusters(s *set) {
 				"%s has changed since it was applied to %s, and ApplyOnce never applies it there again", listed, engine.Listed(behind))
 		}
 	}
-	f.findLeftBehind(s)
+	w.findLeftBehind(s)
 }
 
-func (f *fleet) findNoMatch(s *set) {
+func (w *world) findNoMatch(s *set) {
 	message := fmt.Sprintf("no Cluster in the namespace %s matches %s", s.Namespace, metav1.FormatLabelSelector(&s.typed.Spec.ClusterSelector))
 	var almost []string
-	for _, namespace := range slices.Sorted(maps.Keys(f.clusters)) {
-		for _, c := range f.clusters[namespace] {
+	for _, namespace := range slices.Sorted(maps.Keys(w.clusters)) {
+		for _, c := range w.clusters[namespace] {
 			switch {
 			case !s.selector.Matches(c.labels):
 			case namespace == s.Namespace:
@@ -66,12 +66,12 @@ func (f *fleet) findNoMatch(s *set) {
 	s.Find(selectsNothing, report.Finding{Field: "spec.clusterSelector", Message: message})
 }
 
-func (f *fleet) findLeftBehind(s *set) {
+func (w *world) findLeftBehind(s *set) {
 	var unselected []string
 	holders := map[string][]string{} // of each resource that is no longer listed
-	for _, b := range f.bindingsOf[objectName{s.Namespace, s.Name}] {
+	for _, b := range w.bindingsOf[objectName{s.Namespace, s.Name}] {
 		name := b.object.Name
-		if c := f.run.Get(clusterapi.ClusterKind, s.Namespace, name); c != nil && !s.selector.Matches(labels.Set(c.Current.GetLabels())) {
+		if c := w.run.Get(clusterapi.ClusterKind, s.Namespace, name); c != nil && !s.selector.Matches(labels.Set(c.Current.GetLabels())) {
 			unselected = append(unselected, name)
 		}
 		for _, entry := range b.before.GetOrCreateBinding(s.typed).Resources {

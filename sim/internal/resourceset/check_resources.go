@@ -18,11 +18,11 @@ func resourceField(i int) string {
 }
 
 // checkResources finds what is wrong with the resources, whether or not a Cluster matches.
-func (f *fleet) checkResources(s *set) {
+func (w *world) checkResources(s *set) {
 	for i, listed := range s.sources {
 		switch {
 		case listed.object == nil:
-			f.checkMissing(s, resourceField(i), listed)
+			w.checkMissing(s, resourceField(i), listed)
 		case listed.wrongType():
 			s.Find(wrongSecretType, report.Finding{Field: resourceField(i), Condition: appliedCondition, Message: fmt.Sprintf(
 				"%s has the type %s instead of %s, which stops the whole set", listed, listed.secretType, addonsv1.ClusterResourceSetSecretType)})
@@ -34,14 +34,14 @@ func (f *fleet) checkResources(s *set) {
 	s.checkOrder()
 }
 
-func (f *fleet) checkMissing(s *set, field string, listed *source) {
+func (w *world) checkMissing(s *set, field string, listed *source) {
 	const passedOver = "the controller passes over it and still reports ResourcesApplied=True"
 	if !listed.absent {
-		s.Unchecked("the objects of "+listed.String()+", and its entry in the bindings", f.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
+		s.Unchecked("the objects of "+listed.String()+", and its entry in the bindings", w.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
 	}
 	finding := report.Finding{Field: field, Message: fmt.Sprintf("%s does not exist in the namespace %s; %s", listed, s.Namespace, passedOver)}
 	var elsewhere []string
-	for _, namesake := range f.namesakes[listed.Name] {
+	for _, namesake := range w.namesakes[listed.Name] {
 		elsewhere = append(elsewhere, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
 	}
 	switch {
@@ -54,7 +54,7 @@ func (f *fleet) checkMissing(s *set, field string, listed *source) {
 		finding.Fix = "Add it with -f or --state, or check that it exists."
 	}
 	if len(elsewhere) == 0 {
-		finding.Message += near.Hint(listed.Name, f.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
+		finding.Message += near.Hint(listed.Name, w.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
 	}
 	s.Find(resourceMissing, finding)
 }

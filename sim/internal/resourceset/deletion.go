@@ -11,14 +11,14 @@ import (
 )
 
 // release takes a set that is being deleted out of the bindings of the Clusters that it selects.
-func (f *fleet) release(s *set) {
+func (w *world) release(s *set) {
 	if taken := s.takenSources(); len(taken) > 0 {
 		s.Findf(deletionTakesSources, "spec.resources", "with no other owner left, garbage collection deletes %s along with the set", engine.Listed(taken))
 	}
 	for i, c := range s.clusters {
-		b := f.bindings[objectName{c.Namespace, c.Name}]
+		b := w.bindings[objectName{c.Namespace, c.Name}]
 		if b == nil || b.deletion != "" {
-			f.stopRelease(s, c, s.clusters[i+1:])
+			w.stopRelease(s, c, s.clusters[i+1:])
 			return
 		}
 		b.touched = true
@@ -31,14 +31,14 @@ func (f *fleet) release(s *set) {
 }
 
 // stopRelease accounts for the controller giving up at the first Cluster with no binding.
-func (f *fleet) stopRelease(s *set, unbound *cluster, rest []*cluster) {
-	if f.lacksBinding(unbound) {
+func (w *world) stopRelease(s *set, unbound *cluster, rest []*cluster) {
+	if w.lacksBinding(unbound) {
 		s.Unchecked("the bindings that the set leaves", "the state holds no ClusterResourceSetBinding: add them with --state")
 		return
 	}
 	var kept []string
 	for _, c := range rest {
-		if f.bindings[objectName{c.Namespace, c.Name}] != nil {
+		if w.bindings[objectName{c.Namespace, c.Name}] != nil {
 			kept = append(kept, c.Name)
 		}
 	}

@@ -18,11 +18,11 @@ var Engine = &engine.Engine{
 }
 
 func simulate(ctx context.Context, run *engine.Run) error {
-	f, err := readFleet(ctx, run)
+	w, err := readWorld(ctx, run)
 	if err != nil {
 		return err
 	}
-	for _, s := range f.sets {
+	for _, s := range w.sets {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -30,11 +30,11 @@ func simulate(ctx context.Context, run *engine.Run) error {
 			s.Subject = true
 		}
 		if s.simulated() {
-			if err := f.reconcile(s); err != nil {
+			if err := w.reconcile(s); err != nil {
 				return err
 			}
 		}
 	}
-	f.findConflicts()
-	return f.reportBindings()
+	w.findConflicts()
+	return w.reportBindings()
 }

@@ -2,15 +2,15 @@ package resourceset
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // plan notes what follows from the edits for a set that has been reconciled.
-func (f *fleet) plan(s *set) {
+func (w *world) plan(s *set) {
 	switch {
 	case s.paused() && s.deleting():
 		s.Notef("It is paused, so its finalizer keeps it until the annotation is removed.")
@@ -21,13 +21,13 @@ func (f *fleet) plan(s *set) {
 		s.noteDeletion()
 	default:
 		for i, listed := range s.sources {
-			f.noteResource(s, i, listed)
+			w.noteResource(s, i, listed)
 		}
 		s.noteDropped()
 	}
 }
 
-func (f *fleet) noteResource(s *set, i int, listed *source) {
+func (w *world) noteResource(s *set, i int, listed *source) {
 	if again := s.clustersWhere(i, appliedAgain); len(again) > 0 {
 		s.Notef("%s is applied again to %s. Objects that it no longer holds are not deleted.", listed, engine.Listed(again))
 	}
@@ -35,9 +35,9 @@ func (f *fleet) noteResource(s *set, i int, listed *source) {
 		s.Notef("The edit of %s never reaches %s: the strategy is ApplyOnce.", listed, engine.Listed(never))
 	}
 	var first []string
-	unsure := !f.knowsClusters() && s.Stored != nil
+	unsure := !w.knowsClusters() && s.Stored != nil
 	for at, c := range s.clusters {
-		if f.mayHaveApplied(s, c) && s.listedBefore(listed) {
+		if w.mayHaveApplied(s, c) && s.listedBefore(listed) {
 			unsure = true
 		} else if s.standings[at][i] == pending {
 			first = append(first, c.Name)
@@ -53,22 +53,6 @@ func (f *fleet) noteResource(s *set, i int, listed *source) {
 	default:
 		s.Notef("The edit of %s never reaches a Cluster that has it already: the strategy is ApplyOnce.", listed)
 	}
-}
-
-// storedResources names the resources that the set lists today, as source.String does.
-func (s *set) storedResources() []string {
-	if s.Stored == nil {
-		return nil
-	}
-	var names []string
-	for _, ref := range fieldpath.Items(s.Stored.Object, "spec.resources") {
-		names = append(names, fmt.Sprint(fieldpath.Get(ref, "kind"), " ", fieldpath.Get(ref, "name")))
-	}
-	return names
-}
-
-func (s *set) listedBefore(listed *source) bool {
-	return slices.Contains(s.listedToday, listed.String())
 }
 
 func (s *set) noteDropped() {
@@ -89,4 +73,18 @@ func (s *set) noteDeletion() {
 		names = append(names, c.Name)
 	}
 	s.Notef("Everything that it applied stays in %s.", cmp.Or(engine.Listed(names), "its Clusters"))
+}
+
+func (b *binding) plan(action report.Action) {
+	object := b.object
+	switch {
+	case b.presumed:
+		object.Change.Action = report.None
+	case action.Verb == report.Delete:
+		object.Change.Action, object.Change.Fields = report.Delete, nil
+	case action.Verb == report.Update && object.Stored != nil:
+		if fields := diff.Spec(object.Stored.Object["spec"], object.Current.Object["spec"], true); len(fields) > 0 {
+			object.Change.Action, object.Change.Fields = report.Update, fields
+		}
+	}
 }

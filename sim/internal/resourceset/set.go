@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -76,7 +77,7 @@ func (s *set) clustersWhere(resource int, wanted standing) []string {
 	return names
 }
 
-func (f *fleet) reconcile(s *set) error {
+func (w *world) reconcile(s *set) error {
 	s.Memo, s.Result.Actions = s, []report.Action{}
 	switch {
 	case s.paused():
@@ -85,34 +86,50 @@ func (f *fleet) reconcile(s *set) error {
 			Message: fmt.Sprintf("the annotation %s keeps the controller from applying or removing anything", clusterapi.PausedAnnotation),
 		})
 	case s.deleting():
-		f.release(s)
+		w.release(s)
 	default:
 		for _, c := range s.clusters {
-			s.standings = append(s.standings, f.apply(s, c))
+			s.standings = append(s.standings, w.apply(s, c))
 		}
 		s.Result.Tables = s.grid()
 	}
-	if f.run.Planning {
-		f.plan(s)
+	if w.run.Planning {
+		w.plan(s)
 	}
 	if s.pruned() {
 		return nil
 	}
 	if !s.deleting() {
-		f.checkResources(s)
-		f.checkClusters(s)
+		w.checkResources(s)
+		w.checkClusters(s)
 	}
-	s.Result.Verdict = f.verdict(s)
-	return s.writeStatus(f.run.Now)
+	s.Result.Verdict = w.verdict(s)
+	return s.writeStatus(w.run.Now)
 }
 
-func (f *fleet) verdict(s *set) report.Verdict {
+func (w *world) verdict(s *set) report.Verdict {
 	switch {
 	case s.paused(), s.failed:
 		return report.NotReady
-	case !s.deleting() && !f.knowsClusters():
+	case !s.deleting() && !w.knowsClusters():
 		return report.Unknown
 	default:
 		return report.Ready
 	}
+}
+
+// storedResources names the resources that the set lists today, as source.String does.
+func (s *set) storedResources() []string {
+	if s.Stored == nil {
+		return nil
+	}
+	var names []string
+	for _, ref := range fieldpath.Items(s.Stored.Object, "spec.resources") {
+		names = append(names, fmt.Sprint(fieldpath.Get(ref, "kind"), " ", fieldpath.Get(ref, "name")))
+	}
+	return names
+}
+
+func (s *set) listedBefore(listed *source) bool {
+	return slices.Contains(s.listedToday, listed.String())
 }

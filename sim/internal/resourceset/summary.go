@@ -50,17 +50,3 @@ func restore(kept []payload.Value) []value {
 	}
 	return values
 }
-
-// canCompare reports whether the contents of two deliveries are known. Where a snapshot has left them out, it says so.
-func (d delivery) canCompare(later delivery) bool {
-	var unknown item
-	if d.object.digest != unknown.digest && later.object.digest != unknown.digest {
-		return true
-	}
-	if d.set.sources[d.resource].hash != later.set.sources[later.resource].hash || d.object.key != later.object.key {
-		for _, s := range []*set{d.set, later.set} {
-			s.Unchecked("whether "+d.String()+" and "+later.String()+" agree on "+d.object.String(), "a snapshot keeps only the names of secret objects")
-		}
-	}
-	return false
-}

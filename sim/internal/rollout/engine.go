@@ -17,42 +17,10 @@ import (
 var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
 	Kinds:    slices.Concat(clusterapi.Kinds, []*engine.Kind{engine.Deployment}),
-	Simulate: plan,
+	Simulate: simulate,
 }
 
-// owner is a MachineDeployment or a control plane, as its Machines' labels name it.
-type owner struct {
-	namespace, label, name string
-}
-
-type machineIndex map[owner][]*engine.Object
-
-func indexMachines(run *engine.Run) machineIndex {
-	index := machineIndex{}
-	for _, machine := range run.List(clusterapi.MachineKind) {
-		if machine.Stored == nil || machine.Stored.GetDeletionTimestamp() != nil {
-			continue
-		}
-		labels := machine.Stored.GetLabels()
-		for _, label := range []string{clusterv1.MachineDeploymentNameLabel, clusterv1.MachineControlPlaneNameLabel} {
-			if name, ok := labels[label]; ok {
-				key := owner{machine.Namespace, label, name}
-				index[key] = append(index[key], machine)
-			}
-		}
-	}
-	return index
-}
-
-func (i machineIndex) of(object *engine.Object) []*engine.Object {
-	label := clusterv1.MachineControlPlaneNameLabel
-	if object.Kind == clusterapi.MachineDeploymentKind {
-		label = clusterv1.MachineDeploymentNameLabel
-	}
-	return i[owner{object.Namespace, label, format.MustFormatValue(object.Name)}]
-}
-
-func plan(_ context.Context, run *engine.Run) error {
+func simulate(_ context.Context, run *engine.Run) error {
 	if !run.Planning {
 		return nil
 	}
@@ -85,16 +53,4 @@ func plan(_ context.Context, run *engine.Run) error {
 	}
 	_, err := run.Controller(engine.ClusterAPIController, clusterapi.Version)
 	return err
-}
-
-func noteDeletion(deployment *engine.Object, machines []*engine.Object) {
-	var names []string
-	for _, machine := range machines {
-		names = append(names, machine.Name)
-	}
-	if deployment.Change.Nodes = len(names); len(names) > 0 {
-		deployment.Notef("That drains and deletes %s, with no replacement: %s.", engine.Count(len(names), "Machine"), engine.Listed(names))
-	} else {
-		deployment.Notef("Its Machines are drained and deleted with it; the state holds none to count.")
-	}
 }

@@ -6,20 +6,15 @@ import (
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
 	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
 	"sigs.k8s.io/cluster-api-provider-aws/v2/feature"
-	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/converters"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
-
-const clusterNameTag = "aws:eks:cluster-name"
 
 func (c *controlPlane) reconcileCluster() error {
 	cluster := c.live
@@ -135,37 +130,6 @@ func (c *controlPlane) setStatus(cluster *ekstypes.Cluster) {
 
 func autoUpgraded(name, running, wanted string) string {
 	return fmt.Sprintf("EKS control plane %s was automatically upgraded to version %s because %s is out of standard support", name, running, wanted)
-}
-
-// takeEKSGroup gives machines the group that EKS makes for a cluster.
-func (c *controlPlane) takeEKSGroup(cluster *ekstypes.Cluster) {
-	group, found := c.eksGroup(cluster)
-	if !found {
-		name := c.Spec.EKSClusterName
-		group = c.ec2.AddGroup("eks-cluster-sg-"+name, c.scope.VPC().ID, []ec2types.Tag{
-			{Key: new(clusterNameTag), Value: &name}, {Key: new(infrav1.ClusterAWSCloudProviderTagKey(name)), Value: new("owned")},
-		})
-	}
-	taken := infrav1.SecurityGroup{ID: *group.GroupId, Name: aws.ToString(group.GroupName), Tags: converters.TagsToMap(group.Tags)}
-	c.Status.Network.SecurityGroups[infrav1.SecurityGroupNode], c.Status.Network.SecurityGroups[eksv1.SecurityGroupCluster] = taken, taken
-}
-
-func (c *controlPlane) eksGroup(cluster *ekstypes.Cluster) (ec2types.SecurityGroup, bool) {
-	if c.live == nil {
-		return ec2types.SecurityGroup{}, false
-	}
-	if config := cluster.ResourcesVpcConfig; config != nil && config.ClusterSecurityGroupId != nil {
-		group, _ := c.ec2.Group(*config.ClusterSecurityGroupId)
-		group.GroupId = config.ClusterSecurityGroupId
-		return group, true
-	}
-	for _, group := range c.run.Account.SecurityGroups.Items() {
-		if name, _ := awsapi.Tag(group.Tags, clusterNameTag); name == *cluster.Name {
-			return group, true
-		}
-	}
-	c.assume("the EKS cluster's security group", "the cluster was captured without a clusterSecurityGroupId")
-	return ec2types.SecurityGroup{}, false
 }
 
 func (c *controlPlane) reconcileOIDCProvider() error {

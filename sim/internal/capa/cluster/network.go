@@ -4,21 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
-	eksv1 "sigs.k8s.io/cluster-api-provider-aws/v2/controlplane/eks/api/v1beta2"
 	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/network"
-	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/services/securitygroup"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -27,28 +23,6 @@ var networkConditions = []clusterv1beta1.ConditionType{
 	infrav1.VpcReadyCondition, infrav1.SecondaryCidrsReadyCondition, infrav1.SubnetsReadyCondition, infrav1.InternetGatewayReadyCondition,
 	infrav1.CarrierGatewayReadyCondition, infrav1.EgressOnlyInternetGatewayReadyCondition, infrav1.NatGatewaysReadyCondition,
 	infrav1.RouteTablesReadyCondition, infrav1.VpcEndpointsReadyCondition,
-}
-
-// infrastructure runs the steps that both sorts of cluster share, and reports whether they all passed.
-func (r *reconcile) infrastructure(groups ...infrav1.SecurityGroupRole) bool {
-	r.ec2.InAdoptedVPC = func() bool { return r.scope.VPC().IsUnmanaged(r.scope.Name()) }
-	if r.scope.Bastion().Enabled {
-		groups = append(groups, infrav1.SecurityGroupBastion)
-	}
-	return r.inRegion() && r.network() &&
-		r.settle(infrav1.ClusterSecurityGroupsReadyCondition, infrav1.ClusterSecurityGroupReconciliationFailedReason, r.securityGroups(groups)) &&
-		r.bastion()
-}
-
-// guard runs upstream's code, and turns its panic into an error.
-func (r *reconcile) guard(step func() error) (err error) {
-	if crash := engine.Recover(func() { err = step() }); crash != nil {
-		if err := r.zoneLimitCrash(crash); err != nil {
-			return err
-		}
-		return r.ec2.Crashed(crash)
-	}
-	return err
 }
 
 func (r *reconcile) zoneLimitCrash(crash error) error {
@@ -181,29 +155,4 @@ func describeSubnet(subnet infrav1.SubnetSpec) string {
 		reach = "public"
 	}
 	return fmt.Sprintf("%s, %s in %s", reach, cmp.Or(subnet.CidrBlock, subnet.IPv6CidrBlock), subnet.AvailabilityZone)
-}
-
-func (r *reconcile) securityGroups(roles []infrav1.SecurityGroupRole) error {
-	// CAPA leaves EKS's own groups alone because of their tags, which a status that somebody trimmed may lack.
-	status, ofEKS := r.scope.Network(), map[infrav1.SecurityGroupRole]infrav1.SecurityGroup{}
-	for _, role := range []infrav1.SecurityGroupRole{infrav1.SecurityGroupNode, eksv1.SecurityGroupCluster} {
-		if group, ok := status.SecurityGroups[role]; ok && !slices.Contains(roles, role) {
-			ofEKS[role] = group
-			delete(status.SecurityGroups, role)
-		}
-	}
-	service := securitygroup.NewService(r.scope, roles)
-	service.EC2Client = r.ec2
-	err := r.guard(service.ReconcileSecurityGroups)
-	if err == nil { // the next pass reads the tags and rules of new groups into the status
-		err = r.guard(service.ReconcileSecurityGroups)
-	}
-	maps.Copy(status.SecurityGroups, ofEKS)
-	if err != nil {
-		return err
-	}
-	for _, role := range roles {
-		r.keep(overlay.TypeSecurityGroup, new(status.SecurityGroups[role].ID), "used as the group "+string(role))
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
 
@@ -98,4 +99,26 @@ func (r *reconcile) inRegion() bool {
 
 func (r *reconcile) allUnchecked() []report.Unchecked {
 	return append(r.ec2.Facts.Gaps(), r.unchecked...)
+}
+
+// infrastructure runs the steps that both sorts of cluster share, and reports whether they all passed.
+func (r *reconcile) infrastructure(groups ...infrav1.SecurityGroupRole) bool {
+	r.ec2.InAdoptedVPC = func() bool { return r.scope.VPC().IsUnmanaged(r.scope.Name()) }
+	if r.scope.Bastion().Enabled {
+		groups = append(groups, infrav1.SecurityGroupBastion)
+	}
+	return r.inRegion() && r.network() &&
+		r.settle(infrav1.ClusterSecurityGroupsReadyCondition, infrav1.ClusterSecurityGroupReconciliationFailedReason, r.securityGroups(groups)) &&
+		r.bastion()
+}
+
+// guard runs upstream's code, and turns its panic into an error.
+func (r *reconcile) guard(step func() error) (err error) {
+	if crash := engine.Recover(func() { err = step() }); crash != nil {
+		if err := r.zoneLimitCrash(crash); err != nil {
+			return err
+		}
+		return r.ec2.Crashed(crash)
+	}
+	return err
 }

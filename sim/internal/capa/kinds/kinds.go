@@ -2,7 +2,6 @@
 package kinds
 
 import (
-	"context"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,7 +17,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Version is that of the linked module sigs.k8s.io/cluster-api-provider-aws/v2.
@@ -55,26 +53,6 @@ var All = []*engine.Kind{Machine.Kind, MachineTemplate.Kind, ControlPlane.Kind, 
 
 func infrastructure(kind string) schema.GroupKind {
 	return schema.GroupKind{Group: clusterapi.InfrastructureGroup, Kind: kind}
-}
-
-// Request is an AWS request that render prints. A simulation leaves a list of them in the object's Memo.
-type Request struct {
-	Title  string
-	Fields map[string]any
-	Notes  []string
-}
-
-func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.RenderOptions) ([]report.Document, error) {
-	requests, _ := object.Memo.([]Request)
-	var documents []report.Document
-	for _, request := range requests {
-		text, err := engine.JSON(request.Fields)
-		if err != nil {
-			return nil, err
-		}
-		documents = append(documents, report.Document{Title: request.Title, Content: text, Notes: request.Notes})
-	}
-	return documents, nil
 }
 
 // canonical drops what CAPA cannot tell from an absent field, such as a false that is spelt out.

@@ -17,14 +17,14 @@ import (
 func (e *EC2) DescribeSecurityGroups(_ context.Context, in *ec2.DescribeSecurityGroupsInput, _ ...option) (*ec2.DescribeSecurityGroupsOutput, error) {
 	groups, err := describe(e, &e.Facts.Account.SecurityGroups, &e.groups, awsapi.SecurityGroups,
 		awsapi.Query[ec2types.SecurityGroup]{IDs: in.GroupIds, Filters: in.Filters})
-	if err == nil && len(groups) == 0 && e.asksForDefaultGroup(in) {
+	if err == nil && len(groups) == 0 && asksForDefaultGroup(in) {
 		groups = []ec2types.SecurityGroup{{GroupId: new("sg" + simulatedMark + "-default"), GroupName: new("default")}}
 	}
 	return &ec2.DescribeSecurityGroupsOutput{SecurityGroups: groups}, err
 }
 
 // Every VPC has a group named default, whether or not a file lists it.
-func (e *EC2) asksForDefaultGroup(in *ec2.DescribeSecurityGroupsInput) bool {
+func asksForDefaultGroup(in *ec2.DescribeSecurityGroupsInput) bool {
 	return len(in.Filters) == 2 && *in.Filters[0].Name == "vpc-id" && *in.Filters[1].Name == "group-name" && slices.Equal(in.Filters[1].Values, []string{"default"})
 }
 

@@ -3,7 +3,6 @@
 package overlay
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // simulatedMark is in the id of everything that does not exist yet.
@@ -34,27 +32,6 @@ func NotesOnIDs(request map[string]any) []string {
 	return []string{"An id with \"simulated\" in it stands for something that the controller is yet to create."}
 }
 
-// The types of action, in the order in which the controller gets to them.
-const (
-	TypeVPC             = "vpc"
-	typeCIDR            = "vpc-cidr"
-	TypeSubnet          = "subnet"
-	TypeInternetGateway = "internet-gateway"
-	typeCarrierGateway  = "carrier-gateway"
-	typeEgressGateway   = "egress-only-gateway"
-	TypeNATGateway      = "nat-gateway"
-	TypeRouteTable      = "route-table"
-	typeEndpoint        = "vpc-endpoint"
-	TypeSecurityGroup   = "security-group"
-	TypeBastion         = "bastion"
-	TypeTags            = "tags"
-)
-
-var typeOrder = []string{
-	TypeVPC, typeCIDR, TypeSubnet, TypeInternetGateway, typeCarrierGateway, typeEgressGateway,
-	TypeNATGateway, TypeRouteTable, typeEndpoint, TypeSecurityGroup, TypeBastion,
-}
-
 // Layer holds what one cluster's controller has written. It is safe for concurrent use, as CAPA creates NAT gateways side by side.
 type Layer struct {
 	mu               sync.Mutex
@@ -70,12 +47,6 @@ type Layer struct {
 	groups           []ec2types.SecurityGroup
 	terminated       []string
 	steps            []step
-}
-
-// step is an action, with the type of the resource that it is about.
-type step struct {
-	report.Action
-	about string
 }
 
 // EC2 answers one object's calls, and remembers the facts that it lacked.
@@ -96,38 +67,6 @@ func New(facts *account.Account, layer *Layer) *EC2 {
 // Crashed accounts for a panic of CAPA's code. It dereferences fields that AWS always sends, so a file has probably left one out.
 func (e *EC2) Crashed(crash error) error {
 	return e.Facts.Unknown("what the controller does next", fmt.Sprintf("CAPA's code stopped at %q; the account's files may lack a field that AWS always sends", crash))
-}
-
-// Record lists an action, once.
-func (l *Layer) Record(verb report.Verb, resourceType, name, reason string) {
-	l.record(resourceType, report.Action{Verb: verb, Type: resourceType, Name: name, Reason: reason})
-}
-
-func (l *Layer) record(about string, action report.Action) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if entry := (step{action, about}); !slices.Contains(l.steps, entry) {
-		l.steps = append(l.steps, entry)
-	}
-}
-
-// Actions returns what was done, in the controller's order. What CAPA does in no fixed order is sorted.
-func (l *Layer) Actions() []report.Action {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	verbOrder := []report.Verb{report.Skip, report.Create, report.Update, report.Delete}
-	slices.SortStableFunc(l.steps, func(a, b step) int {
-		order := cmp.Or(slices.Index(typeOrder, a.about)-slices.Index(typeOrder, b.about), slices.Index(verbOrder, a.Verb)-slices.Index(verbOrder, b.Verb))
-		if order == 0 && (a.Type == TypeNATGateway || a.Verb == report.Update) {
-			return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Reason, b.Reason))
-		}
-		return order
-	})
-	actions := make([]report.Action, len(l.steps))
-	for i, entry := range l.steps {
-		actions[i] = entry.Action
-	}
-	return actions
 }
 
 // add stores the item that build makes from the list's next id.
@@ -179,13 +118,6 @@ func describe[T any](e *EC2, facts *account.List[T], written *[]T, resource *aws
 
 func onlySimulated(filter ec2types.Filter) bool {
 	return strings.HasSuffix(*filter.Name, "-id") && len(filter.Values) == 1 && Simulated(filter.Values[0])
-}
-
-func tagsOf(specifications []ec2types.TagSpecification) []ec2types.Tag {
-	if len(specifications) == 0 {
-		return nil
-	}
-	return specifications[0].Tags
 }
 
 type option = func(*ec2.Options)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -113,45 +112,4 @@ func (e *EC2) CreateVpcEndpoint(_ context.Context, in *ec2.CreateVpcEndpointInpu
 func (e *EC2) ModifyVpcEndpoint(_ context.Context, in *ec2.ModifyVpcEndpointInput, _ ...option) (*ec2.ModifyVpcEndpointOutput, error) {
 	e.Record(report.Update, typeEndpoint, *in.VpcEndpointId, "its route tables change")
 	return &ec2.ModifyVpcEndpointOutput{}, nil
-}
-
-// CreateTags lists the tags that an existing resource gains.
-func (e *EC2) CreateTags(_ context.Context, in *ec2.CreateTagsInput, _ ...option) (*ec2.CreateTagsOutput, error) {
-	for _, id := range in.Resources {
-		about, present := e.tagged(id)
-		var gained []string
-		for _, tag := range in.Tags {
-			if value, ok := awsapi.Tag(present, *tag.Key); !ok || value != *tag.Value {
-				gained = append(gained, *tag.Key+"="+*tag.Value)
-			}
-		}
-		if about != "" && len(gained) > 0 {
-			e.record(about, report.Action{Verb: report.Update, Type: TypeTags, Name: id, Reason: "gets " + strings.Join(gained, ", ")})
-		}
-	}
-	return &ec2.CreateTagsOutput{}, nil
-}
-
-// tagged returns the type and tags of a resource of the account, or "" for any other.
-func (e *EC2) tagged(id string) (resourceType string, tags []ec2types.Tag) {
-	facts := e.Facts.Account
-	if vpc, ok := facts.Vpcs.Get(id); ok {
-		return TypeVPC, vpc.Tags
-	}
-	if subnet, ok := facts.Subnets.Get(id); ok {
-		return TypeSubnet, subnet.Tags
-	}
-	if gateway, ok := facts.InternetGateways.Get(id); ok {
-		return TypeInternetGateway, gateway.Tags
-	}
-	if gateway, ok := facts.NatGateways.Get(id); ok {
-		return TypeNATGateway, gateway.Tags
-	}
-	if table, ok := facts.RouteTables.Get(id); ok {
-		return TypeRouteTable, table.Tags
-	}
-	if group, ok := facts.SecurityGroups.Get(id); ok {
-		return TypeSecurityGroup, group.Tags
-	}
-	return "", nil
 }

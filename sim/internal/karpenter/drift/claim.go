@@ -1,12 +1,17 @@
 package drift
 
 import (
+	"cmp"
+	"context"
+	"slices"
+
 	"github.com/awslabs/operatorpkg/status"
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -51,4 +56,39 @@ func (c *claim) storedReason() string {
 // checked reports whether Karpenter looks at the claim for drift at all.
 func (c *claim) checked() bool {
 	return c.is(karpv1.ConditionTypeLaunched) && c.DeletionTimestamp.IsZero()
+}
+
+// readClaims returns the NodeClaims by the name of their pool.
+func readClaims(ctx context.Context, objects []*engine.Object) (map[string][]*claim, error) {
+	all := make([]*claim, len(objects))
+	for i, object := range objects {
+		all[i] = &claim{NodeClaim: &karpv1.NodeClaim{}, object: object}
+	}
+	if err := engine.Each(ctx, all, (*claim).decode); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(all, func(a, b *claim) int { return cmp.Compare(a.Name, b.Name) })
+	claims := map[string][]*claim{}
+	for _, c := range all {
+		if ref := c.Spec.NodeClassRef; ref != nil && ref.GroupKind() == controller.ClassKind.GroupKind {
+			claims[c.Labels[karpv1.NodePoolLabelKey]] = append(claims[c.Labels[karpv1.NodePoolLabelKey]], c)
+		}
+	}
+	return claims, nil
+}
+
+// compare holds the predicted drift against the claim's own condition.
+func compare(c *claim) {
+	field := report.Field{Path: "status.conditions." + karpv1.ConditionTypeDrifted}
+	if stored := c.storedReason(); stored != "" {
+		field.Before = stored
+	}
+	if c.replacement.Reason != "" {
+		field.After = c.replacement.Reason
+	}
+	if c.object.Compared = true; c.undecided != "" {
+		c.object.Change.Undecided = []report.Undecided{{Name: c.Name, Why: c.undecided}}
+	} else if field.Before != field.After {
+		c.object.Change.Fields = []report.Field{field}
+	}
 }

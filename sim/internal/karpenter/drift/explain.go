@@ -16,13 +16,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-var nodeDrifted = &report.Rule{
-	ID: "node-drifted", Severity: report.Warning, Kinds: []string{controller.ClaimKind.Kind, controller.NodeKind.Kind},
-	Summary: "Karpenter will replace this node",
-	When:    "`why` is asked about a NodeClaim or a node that is drifted. The message gives the reason and the values that differ.",
-	Fix:     "Let it be replaced, or take the change back.",
-}
-
 var driftFixes = map[string]string{
 	groupDrift: "If something else attaches a group to each new instance, select that group in the class too, or nodes are replaced without end.",
 	imageDrift: "Let it be replaced, or pin the class to the image that it runs.",

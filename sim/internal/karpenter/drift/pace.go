@@ -18,13 +18,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-var rolloutBlocked = &report.Rule{
-	ID: "rollout-blocked", Severity: report.Warning, Kinds: []string{controller.ClassKind.Kind},
-	Summary: "Nodes drift, and their pool's budget never lets one go",
-	When:    "In a plan, nodes are drifted and a budget with no schedule allows 0. They stay as they are until the budget changes.",
-	Fix:     "Raise the budget when the nodes should be replaced.",
-}
-
 // pacer knows how fast drifted nodes go, and what holds one back.
 type pacer struct {
 	cluster *controller.Cluster

@@ -101,7 +101,7 @@ func (c *checker) neededSize(mapping *v1.BlockDeviceMapping, images []ec2types.I
 	snapshotSize := func(id *string) int32 {
 		snapshot, ok := c.facts.Snapshots.Get(aws.ToString(id))
 		if !ok {
-			c.unchecked("the size of the snapshot behind "+aws.ToString(mapping.DeviceName), "the account gives none: add the output of `aws ec2 describe-snapshots` with --account")
+			c.Object.Unchecked("the size of the snapshot behind "+aws.ToString(mapping.DeviceName), "the account gives none: add the output of `aws ec2 describe-snapshots` with --account")
 		}
 		return aws.ToInt32(snapshot.VolumeSize)
 	}
@@ -111,7 +111,7 @@ func (c *checker) neededSize(mapping *v1.BlockDeviceMapping, images []ec2types.I
 	for _, image := range images {
 		disk := imageDisk(image, aws.ToString(mapping.DeviceName))
 		if len(image.BlockDeviceMappings) == 0 {
-			c.unchecked("the disks of "+*image.ImageId, "the account gives the image no BlockDeviceMappings")
+			c.Object.Unchecked("the disks of "+*image.ImageId, "the account gives the image no BlockDeviceMappings")
 		}
 		if disk == nil {
 			continue

@@ -2,6 +2,7 @@
 package findings
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,31 +14,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
-
-// rule is a report.Rule with its check.
-type rule struct {
-	report.Rule
-	check func(ctx context.Context, c *checker)
-}
-
-// rules run in this order, which is also that of findings of one severity: causes first.
-var rules = []*rule{
-	controllerCrash, aliasHasNoImage, termMatchesNothing, noSuchRoleOrProfile, userDataInvalid, userDataTooLarge,
-	mixedVPCs, noAddresses, noWayOut, roleNotAdmitted, poolCannotLaunch, volumeTooSmall, wrongFamily, notANodeConfig, metadataOff,
-	termMatchesEverything, fewAddresses, loadBalancerTag, wrongDevice, versionSkew, movingImage, deprecatedImage,
-	userDataIgnored, tooManyPods, reservationGone, hopLimit,
-	notReady, staleStatus,
-}
-
-// Rules lists them for the engine.
-func Rules() []*report.Rule {
-	listed := make([]*report.Rule, len(rules))
-	for i, r := range rules {
-		r.Kinds = []string{controller.ClassKind.Kind}
-		listed[i] = &r.Rule
-	}
-	return listed
-}
 
 // Subject is a reconciled class with all that follows from it.
 type Subject struct {
@@ -80,20 +56,12 @@ func Examine(ctx context.Context, subject Subject) (doomed bool) {
 
 // raise adds a finding of the rule that is being checked.
 func (c *checker) raise(finding report.Finding) {
-	if finding.Rule = c.rule.ID; finding.Severity == "" {
-		finding.Severity = c.rule.Severity
-	}
-	if finding.Fix == "" {
-		finding.Fix = c.rule.Fix
-	}
+	finding.Rule, finding.Severity = c.rule.ID, cmp.Or(finding.Severity, c.rule.Severity)
+	finding.Fix = cmp.Or(finding.Fix, c.rule.Fix)
 	c.found = append(c.found, finding)
 }
 
-func (c *checker) unchecked(what, why string) {
-	c.Object.Unchecked(what, why)
-}
-
-// subnets and groups return the selected ones that the account describes.
+// subnets, groups and images return the selected ones that the account describes.
 func (c *checker) subnets() []ec2types.Subnet {
 	return described(c, "subnets", &c.facts.Subnets, c.Status.Subnets, func(s v1.Subnet) string { return s.ID })
 }
@@ -114,7 +82,7 @@ func described[Fact, Item any](c *checker, what string, list *account.List[Fact]
 		if ok && !seen[id(item)] {
 			facts, seen[id(item)] = append(facts, fact), true
 		} else if !ok && !list.Complete() {
-			c.unchecked("findings about the "+what, list.Gap())
+			c.Object.Unchecked("findings about the "+what, list.Gap())
 		}
 	}
 	return facts

@@ -55,7 +55,7 @@ var noSuchRoleOrProfile = &rule{
 		role, field := c.nodeRole()
 		if role != nil {
 			if trusts, known := awsapi.Trusts(*role, "ec2.amazonaws.com"); !known {
-				c.unchecked("whether the role "+aws.ToString(role.RoleName)+" trusts EC2", "its trust policy was not captured: add the output of `aws iam list-roles` with --account")
+				c.Object.Unchecked("whether the role "+aws.ToString(role.RoleName)+" trusts EC2", "its trust policy was not captured: add the output of `aws iam list-roles` with --account")
 			} else if !trusts {
 				c.raise(report.Finding{Field: field, Fix: "Allow sts:AssumeRole for ec2.amazonaws.com in the role's trust policy.",
 					Message: fmt.Sprintf("the role %s does not trust ec2.amazonaws.com, so nodes get no credentials", aws.ToString(role.RoleName))})
@@ -97,7 +97,7 @@ func (c *checker) raiseUnusableProfile(name string) {
 	case exists:
 		finding.Message, finding.Fix, finding.Condition = "the instance profile "+name+" has no role, so nodes get no credentials", "Add the node role to the profile.", ""
 	case !c.facts.InstanceProfiles.Complete() && controller.ProfileName.MatchString(name):
-		c.unchecked("the instance profile "+name, c.facts.InstanceProfiles.Gap())
+		c.Object.Unchecked("the instance profile "+name, c.facts.InstanceProfiles.Gap())
 		return
 	case isRole:
 		finding.Message, finding.Fix = "IAM has no instance profile "+name, "That is a role: give it as role instead of instanceProfile."
@@ -123,7 +123,7 @@ var roleNotAdmitted = &rule{
 		name := aws.ToString(role.RoleName)
 		what := "whether the cluster admits the role " + name
 		if c.Cluster.EKS == nil || c.Cluster.EKS.AccessConfig == nil {
-			c.unchecked(what, c.Cluster.Gap())
+			c.Object.Unchecked(what, c.Cluster.Gap())
 			return
 		}
 		mode, entries := c.Cluster.EKS.AccessConfig.AuthenticationMode, &c.facts.Extras(c.Cluster.Name).AccessEntries
@@ -133,9 +133,9 @@ var roleNotAdmitted = &rule{
 		switch {
 		case byEntry && slices.ContainsFunc(entries.Items(), isRole), byMap && slices.ContainsFunc(mapped, isRole):
 		case byEntry && !entries.Complete():
-			c.unchecked(what, entries.Gap())
+			c.Object.Unchecked(what, entries.Gap())
 		case byMap && !mapSeen:
-			c.unchecked(what, "the ConfigMap kube-system/aws-auth can admit it, and was not seen: add it to --state")
+			c.Object.Unchecked(what, "the ConfigMap kube-system/aws-auth can admit it, and was not seen: add it to --state")
 		default:
 			c.raise(c.notAdmitted(name, field, byEntry, byMap))
 		}

@@ -124,7 +124,7 @@ var loadBalancerTag = &rule{
 			return
 		}
 		if c.Cluster.Name == "" {
-			c.unchecked("the security groups' cluster tag", c.Cluster.Gap())
+			c.Object.Unchecked("the security groups' cluster tag", c.Cluster.Gap())
 			return
 		}
 		key := "kubernetes.io/cluster/" + c.Cluster.Name

@@ -47,7 +47,7 @@ var noWayOut = &rule{
 func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead bool) {
 	table, ok := c.Cluster.RouteTableOf(subnet)
 	if !ok {
-		c.unchecked("the subnets' way out", cmp.Or(c.facts.RouteTables.Gap(), "RouteTables has no table for the VPC "+aws.ToString(subnet.VpcId)))
+		c.Object.Unchecked("the subnets' way out", cmp.Or(c.facts.RouteTables.Gap(), "RouteTables has no table for the VPC "+aws.ToString(subnet.VpcId)))
 		return finding, false
 	}
 	if finding.Message, finding.Fix = c.defaultRouteFault(table, subnet); finding.Message == "" {
@@ -58,7 +58,7 @@ func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead 
 	case len(lacks) == 0:
 		return finding, false
 	case !c.facts.VpcEndpoints.Complete():
-		c.unchecked("whether VPC endpoints make up for the subnets' missing way out", c.facts.VpcEndpoints.Gap())
+		c.Object.Unchecked("whether VPC endpoints make up for the subnets' missing way out", c.facts.VpcEndpoints.Gap())
 		return finding, false
 	case has > 0:
 		finding.Severity, finding.Message = report.Warning, finding.Message+", and the VPC has no endpoint for "+engine.Listed(lacks)

@@ -18,10 +18,10 @@ func (d delivery) String() string {
 }
 
 // findConflicts finds the objects that reach a Cluster twice with different content.
-func (f *fleet) findConflicts() {
+func (w *world) findConflicts() {
 	var setsByCluster engine.Groups[*cluster, *set]
 	for _, fromManifest := range []bool{false, true} { // stored sets came first
-		for _, s := range f.sets {
+		for _, s := range w.sets {
 			if s.Edited() != fromManifest || s.deleting() || s.stopped() {
 				continue
 			}
@@ -75,4 +75,18 @@ func (c conflict) report(clusters []string) {
 	}
 	here.set.Findf(objectDefinedTwice, resourceField(here.resource),
 		"%s reaches %s from %s and, with other content, from %s", here.object, engine.Listed(clusters), here, origin)
+}
+
+// canCompare reports whether the contents of two deliveries are known. Where a snapshot has left them out, it says so.
+func (d delivery) canCompare(later delivery) bool {
+	var unknown item
+	if d.object.digest != unknown.digest && later.object.digest != unknown.digest {
+		return true
+	}
+	if d.set.sources[d.resource].hash != later.set.sources[later.resource].hash || d.object.key != later.object.key {
+		for _, s := range []*set{d.set, later.set} {
+			s.Unchecked("whether "+d.String()+" and "+later.String()+" agree on "+d.object.String(), "a snapshot keeps only the names of secret objects")
+		}
+	}
+	return false
 }

@@ -1,3 +1,4 @@
+// Package machine simulates AWSMachines, and templates through the machines that would be cloned from them.
 package machine
 
 import (

@@ -15,17 +15,17 @@ import (
 const shortHash = len("sha256:") + 12
 
 // explain gives a binding its verdict, and says what each entry means.
-func (f *fleet) explain(b *binding) {
+func (w *world) explain(b *binding) {
 	result := &b.object.Result
 	result.Verdict = report.Ready
 	table := report.Table{Title: "entries", Header: []string{"SET", "RESOURCE", "STATE", "LAST APPLIED", "HASH"}}
 	for i, record := range b.typed.Spec.Bindings {
-		owner := f.setNamed[objectName{b.object.Namespace, record.ClusterResourceSetName}]
+		owner := w.setNamed[objectName{b.object.Namespace, record.ClusterResourceSetName}]
 		if len(record.Resources) == 0 {
 			table.Rows = append(table.Rows, []string{record.ClusterResourceSetName, "none", "", "", ""})
 		}
 		for j, entry := range record.Resources {
-			listed := f.sources[sourceName{b.object.Namespace, entry.ResourceRef}]
+			listed := w.sources[sourceName{b.object.Namespace, entry.ResourceRef}]
 			stands := entryStanding(entry, owner, listed)
 			table.Rows = append(table.Rows, []string{
 				record.ClusterResourceSetName, entry.Kind + "/" + entry.Name, string(stands), lastApplied(entry), entry.Hash[:min(len(entry.Hash), shortHash)],
@@ -48,8 +48,6 @@ var failures = map[standing]string{
 	refused:    "its entry has a hash, so it was read, and the Cluster refused one of its objects",
 	unreadable: "its entry has no hash, so the controller could not read objects from it",
 }
-
-const unlisted standing = "· no longer listed"
 
 // entryStanding reads an entry in the light of its set and its resource. Either may be nil.
 func entryStanding(entry addonsv1.ResourceBinding, owner *set, listed *source) standing {
