@@ -19,6 +19,11 @@ func rolloutMachine(name, labels string) string {
 		name, labels, capaMachineSpec("AWSMachine", name, rolloutVersion), name)
 }
 
+func rolloutSet(name, template string) string {
+	return strings.NewReplacer("MachineDeployment", "MachineSet", "{name: workers}", "{name: "+name+", labels: {cluster.x-k8s.io/deployment-name: workers}}").
+		Replace(capaDeployment(template, "", rolloutVersion))
+}
+
 // rolloutState is a MachineDeployment with the Machines m0 to m3, beside a Machine of another.
 func rolloutState(more ...string) string {
 	texts := []string{
@@ -119,11 +124,7 @@ func TestRolloutUndecided(t *testing.T) {
 }
 
 func TestRolloutHalfDone(t *testing.T) {
-	set := func(name, template string) string {
-		return strings.NewReplacer("MachineDeployment", "MachineSet", "{name: workers}", "{name: "+name+", labels: {cluster.x-k8s.io/deployment-name: workers}}").
-			Replace(capaDeployment(template, "", rolloutVersion))
-	}
-	sets := []string{set("set0", "old"), set("set1", "new")}
+	sets := []string{rolloutSet("set0", "old"), rolloutSet("set1", "new")}
 
 	left := rolloutOf(t, capaDeployment("old", "replicas: 4", rolloutVersion), sets...).Replaced
 	require.Len(t, left, 1)
@@ -131,6 +132,17 @@ func TestRolloutHalfDone(t *testing.T) {
 	assert.True(t, left[0].Already)
 
 	assert.Len(t, rolloutOf(t, capaDeployment("new", "replicas: 4", rolloutVersion), sets...).Replaced, 3, "m3 has the new template already")
+}
+
+func TestRolloutAfterGoesByTheAgeOfTheMachineSet(t *testing.T) {
+	made := func(object, name, day string) string {
+		return strings.Replace(object, "{name: "+name+",", "{name: "+name+", creationTimestamp: '"+day+"T00:00:00Z',", 1)
+	}
+	change := rolloutOf(t, capaDeployment("old", "replicas: 4, rollout: {after: '2026-11-01T00:00:00Z'}", rolloutVersion),
+		made(rolloutSet("set0", "old"), "set0", "2026-11-02"), made(rolloutSet("set1", "old"), "set1", "2026-10-01"),
+		made(rolloutMachine("m3", "cluster.x-k8s.io/deployment-name: workers, cluster.x-k8s.io/set-name: set1"), "m3", "2026-11-20"))
+	require.Len(t, change.Replaced, 1)
+	assert.Equal(t, "m3", change.Replaced[0].Name, "it is younger than the time, but goes with its set")
 }
 
 func TestRolloutThatStalls(t *testing.T) {
@@ -157,6 +169,18 @@ func TestRolloutOfKubeadmControlPlane(t *testing.T) {
 	assert.Equal(t, []string{"spec.version"}, upgraded[0].Replaced[0].Fields)
 	assert.Len(t, plan(plane("v1.34.2", "kubeadmConfigSpec: {preKubeadmCommands: [date]}"))[0].Undecided, 1)
 	assert.Empty(t, plan(plane("v1.34.2", "replicas: 3")))
+	assert.Empty(t, plan(plane("v1.34.2", "rollout: {after: '2027-01-01T00:00:00Z'}")))
+
+	restarted := plan(plane("v1.34.2", "rollout: {after: '2026-11-01T00:00:00Z'}"))
+	require.Len(t, restarted, 1)
+	require.Len(t, restarted[0].Replaced, 1)
+	assert.Equal(t, "RolloutRequested", restarted[0].Replaced[0].Reason)
+	assert.Equal(t, []string{"spec.rollout.after"}, restarted[0].Replaced[0].Fields)
+
+	moved := plan(strings.Replace(plane("v1.34.2", ""), "name: old", "name: new", 1))
+	require.Len(t, moved, 1)
+	require.Len(t, moved[0].Replaced, 1)
+	assert.Equal(t, []string{"spec.machineTemplate.spec.infrastructureRef.name"}, moved[0].Replaced[0].Fields)
 }
 
 func TestRolloutPrune(t *testing.T) {

@@ -2,6 +2,7 @@ package clusterapi
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -12,8 +13,8 @@ type MachineSource struct {
 	*engine.Object
 	// ClusterName is "" for a control plane that no Cluster at hand names.
 	ClusterName, Version, FailureDomain string
-	// VersionField is the path of Version, for findings.
-	VersionField string
+	// VersionField and InfrastructureField are the paths of Version and Infrastructure.
+	VersionField, InfrastructureField string
 	// Infrastructure and Bootstrap name a Machine's own objects, and the templates of the others.
 	Infrastructure, Bootstrap Ref
 	DataSecretName            string
@@ -56,32 +57,38 @@ func MachineSources(run *engine.Run) []MachineSource {
 func readMachines(object *engine.Object, spec, metadata string) MachineSource {
 	content := object.Current.Object
 	return MachineSource{
-		Object:         object,
-		ClusterName:    cmp.Or(fieldpath.Text(content, "spec.clusterName"), fieldpath.Text(content, spec+".clusterName")),
-		Version:        fieldpath.Text(content, spec+".version"),
-		VersionField:   spec + ".version",
-		FailureDomain:  fieldpath.Text(content, spec+".failureDomain"),
-		Infrastructure: RefAt(content, spec+".infrastructureRef"),
-		Bootstrap:      RefAt(content, spec+".bootstrap.configRef"),
-		DataSecretName: fieldpath.Text(content, spec+".bootstrap.dataSecretName"),
-		ControlPlane:   fieldpath.Get(content, fieldpath.Key(metadata+".labels", ControlPlaneLabel)) != nil,
-		Replicas:       replicas(content),
+		Object:              object,
+		ClusterName:         cmp.Or(fieldpath.Text(content, "spec.clusterName"), fieldpath.Text(content, spec+".clusterName")),
+		Version:             fieldpath.Text(content, spec+".version"),
+		VersionField:        spec + ".version",
+		InfrastructureField: spec + ".infrastructureRef",
+		FailureDomain:       fieldpath.Text(content, spec+".failureDomain"),
+		Infrastructure:      RefAt(content, spec+".infrastructureRef"),
+		Bootstrap:           RefAt(content, spec+".bootstrap.configRef"),
+		DataSecretName:      fieldpath.Text(content, spec+".bootstrap.dataSecretName"),
+		ControlPlane:        fieldpath.Get(content, fieldpath.Key(metadata+".labels", ControlPlaneLabel)) != nil,
+		Replicas:            replicas(content),
 	}
+}
+
+// controlPlaneTemplates are where a control plane names its machine template: kubeadm's in v1beta1 and in v1beta2, and MicroK8s's.
+var controlPlaneTemplates = []string{
+	"spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef", "spec.machineTemplate.infrastructureTemplate",
 }
 
 func readControlPlane(object *engine.Object, clusterName string) MachineSource {
 	content := object.Current.Object
+	written := slices.IndexFunc(controlPlaneTemplates, func(path string) bool { return RefAt(content, path) != Ref{} })
+	template := controlPlaneTemplates[max(written, 0)]
 	return MachineSource{
-		Object:       object,
-		ClusterName:  clusterName,
-		Version:      fieldpath.Text(content, "spec.version"),
-		VersionField: "spec.version",
-		Infrastructure: cmp.Or(
-			RefAt(content, "spec.machineTemplate.infrastructureRef"),
-			RefAt(content, "spec.machineTemplate.spec.infrastructureRef"),
-			RefAt(content, "spec.machineTemplate.infrastructureTemplate")),
-		ControlPlane: true,
-		Replicas:     replicas(content),
+		Object:              object,
+		ClusterName:         clusterName,
+		Version:             fieldpath.Text(content, "spec.version"),
+		VersionField:        "spec.version",
+		Infrastructure:      RefAt(content, template),
+		InfrastructureField: template,
+		ControlPlane:        true,
+		Replicas:            replicas(content),
 	}
 }
 

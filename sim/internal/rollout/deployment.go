@@ -1,24 +1,20 @@
 package rollout
 
 import (
-	"slices"
-
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []*engine.Object, sets map[owner]clusterapi.MachineSource) {
 	before, change := clusterapi.StoredMachineSource(after.Object), &after.Change
 	change.Nodes = len(machines)
-	causes := differences(before, after)
-	if _, path := rolloutAfter(after.Current.Object, run.Now); path != "" {
-		causes = append(causes, difference{path: path})
+	rolling := rollingPaths(before, after, run.Now)
+	for i := range change.Fields {
+		change.Fields[i].Replaces = withinAny(change.Fields[i].Path, rolling)
 	}
-	markCauses(change, causes)
 	var replaced []report.Replacement
 	for _, machine := range machines {
 		// A MachineSet tells a Machine that an earlier rollout has not reached, or that a rollback keeps.
@@ -26,9 +22,7 @@ func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []
 		if !ok {
 			template = before
 		}
-		if found := outdated(machine, template, after, run.Now); len(found) > 0 {
-			replacement := replace(machine, after, found)
-			replacement.Already = len(outdated(machine, template, before, run.Now)) > 0
+		if replacement, goes := replacementOf(machine, template, before, after, run.Now); goes {
 			replaced = append(replaced, replacement)
 		}
 	}
@@ -37,13 +31,6 @@ func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []
 		return
 	}
 	settle(run, after, replaced, deploymentPace)
-}
-
-func markCauses(change *report.Change, causes []difference) {
-	for i := range change.Fields {
-		field := &change.Fields[i]
-		field.Replaces = slices.ContainsFunc(causes, func(cause difference) bool { return fieldpath.Within(field.Path, cause.path) })
-	}
 }
 
 func noteDeletion(deployment *engine.Object, machines []*engine.Object) {

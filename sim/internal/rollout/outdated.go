@@ -26,14 +26,14 @@ func differences(have, want clusterapi.MachineSource) []difference {
 		return strings.TrimSpace(source.Bootstrap.String() + " " + source.DataSecretName)
 	}
 	var found []difference
-	for _, field := range []struct{ reason, name, have, want string }{
-		{"VersionChanged", "version", strings.TrimPrefix(have.Version, "v"), strings.TrimPrefix(want.Version, "v")},
-		{"InfrastructureChanged", "infrastructureRef", have.Infrastructure.String(), want.Infrastructure.String()},
-		{"BootstrapChanged", "bootstrap", bootstrap(have), bootstrap(want)},
-		{"FailureDomainChanged", "failureDomain", have.FailureDomain, want.FailureDomain},
+	for _, field := range []struct{ reason, name, path, have, want string }{
+		{"VersionChanged", "version", want.VersionField, strings.TrimPrefix(have.Version, "v"), strings.TrimPrefix(want.Version, "v")},
+		{"InfrastructureChanged", "infrastructureRef", want.InfrastructureField, have.Infrastructure.String(), want.Infrastructure.String()},
+		{"BootstrapChanged", "bootstrap", templatePath + "bootstrap", bootstrap(have), bootstrap(want)},
+		{"FailureDomainChanged", "failureDomain", templatePath + "failureDomain", have.FailureDomain, want.FailureDomain},
 	} {
 		if field.have != field.want {
-			found = append(found, difference{field.reason, templatePath + field.name, fmt.Sprintf("%s is %s, and %s is wanted", field.name, cmp.Or(field.have, "unset"), cmp.Or(field.want, "unset"))})
+			found = append(found, difference{field.reason, field.path, fmt.Sprintf("%s is %s, and %s is wanted", field.name, cmp.Or(field.have, "unset"), cmp.Or(field.want, "unset"))})
 		}
 	}
 	return found
@@ -49,31 +49,52 @@ func rolloutAfter(content map[string]any, now time.Time) (after time.Time, path 
 	return time.Time{}, ""
 }
 
+// rollingPaths are the fields whose edit, from before to after, replaces Machines.
+func rollingPaths(before, after clusterapi.MachineSource, now time.Time) []string {
+	var paths []string
+	for _, found := range differences(before, after) {
+		paths = append(paths, found.path)
+	}
+	if _, path := rolloutAfter(after.Current.Object, now); path != "" {
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func withinAny(path string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return fieldpath.Within(path, parent) })
+}
+
 // outdated says why a Machine, made from a template, is not what a source wants.
 func outdated(machine *engine.Object, template, want clusterapi.MachineSource, now time.Time) []difference {
 	found := differences(template, want)
 	after, path := rolloutAfter(want.Current.Object, now)
-	created := machine.Stored.GetCreationTimestamp().Time
+	aged, created := "it", machine.Stored.GetCreationTimestamp().Time
+	if made := template.Current.GetCreationTimestamp().Time; template.Kind == clusterapi.MachineSetKind && !made.IsZero() {
+		aged, created = "its MachineSet", made // a MachineDeployment retires whole sets
+	}
 	justSet := slices.ContainsFunc(want.Change.Fields, func(field report.Field) bool { return field.Path == path })
 	if path != "" && created.Before(after) && (justSet || !created.IsZero()) {
-		found = append(found, difference{"RolloutRequested", path, "it is older than " + after.Format(time.RFC3339)})
+		found = append(found, difference{"RolloutRequested", path, aged + " is older than " + after.Format(time.RFC3339)})
 	}
 	return found
 }
 
-func replace(machine *engine.Object, source clusterapi.MachineSource, found []difference) report.Replacement {
+// replacementOf says whether a Machine, made from a template, has to go once a source changes from before to after.
+func replacementOf(machine *engine.Object, template, before, after clusterapi.MachineSource, now time.Time) (report.Replacement, bool) {
+	found := outdated(machine, template, after, now)
+	if len(found) == 0 {
+		return report.Replacement{}, false
+	}
 	replacement := report.Replacement{
-		Name: machine.Name, Node: fieldpath.Text(machine.Stored.Object, "status.nodeRef.name"), Owner: source.Name, Reason: found[0].reason, Fields: []string{},
+		Name: machine.Name, Node: fieldpath.Text(machine.Stored.Object, "status.nodeRef.name"), Owner: after.Name,
+		Reason: found[0].reason, Fields: []string{}, Already: len(outdated(machine, template, before, now)) > 0,
 	}
 	var details []string
 	for _, cause := range found {
 		details = append(details, cause.detail)
-		for _, field := range source.Change.Fields {
-			if fieldpath.Within(field.Path, cause.path) {
-				replacement.Fields = append(replacement.Fields, field.Path)
-			}
-		}
+		replacement.Fields = append(replacement.Fields, after.EditsUnder(cause.path)...)
 	}
 	replacement.Detail = strings.Join(details, "; ")
-	return replacement
+	return replacement, true
 }
