@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -118,11 +119,12 @@ func TestCAPAMissingFactsAreNotFailures(t *testing.T) {
 func TestCAPAMachineContext(t *testing.T) {
 	machine, awsMachine := capaMachine("version: v1.34.2"), capaAWSMachine(capaSound)
 	for name, c := range map[string]struct{ manifests, mentions string }{
-		"no Machine":     {documents(capaCluster, capaAWSCluster(capaAdopted), awsMachine), "the Machine"},
-		"no Cluster":     {documents(machine, awsMachine), "Cluster fern"},
-		"no AWSCluster":  {documents(capaCluster, machine, awsMachine), "AWSCluster fern"},
-		"another region": {documents(capaCluster, strings.Replace(capaAWSCluster(capaAdopted), "eu-west-1", "eu-west-2", 1), machine, capaAWSMachine(capaSound+", sshKeyName: london")), "eu-west-2"},
-		"unknown filter": {capaLaunch(capaSound + ", subnet: {filters: [{name: outpost-arn, values: [x]}]}").manifests, "outpost-arn"},
+		"no Machine":          {documents(capaCluster, capaAWSCluster(capaAdopted), awsMachine), "the Machine"},
+		"no Cluster":          {documents(machine, awsMachine), "Cluster fern"},
+		"no AWSCluster":       {documents(capaCluster, machine, awsMachine), "AWSCluster fern"},
+		"rejected AWSCluster": {documents(capaCluster, capaAWSCluster("typo: 1"), machine, awsMachine), "AWSCluster fern is rejected"},
+		"another region":      {documents(capaCluster, strings.Replace(capaAWSCluster(capaAdopted), "eu-west-1", "eu-west-2", 1), machine, capaAWSMachine(capaSound+", sshKeyName: london")), "eu-west-2"},
+		"unknown filter":      {capaLaunch(capaSound + ", subnet: {filters: [{name: outpost-arn, values: [x]}]}").manifests, "outpost-arn"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := capaMachineResult(t, scenario{manifests: c.manifests})
@@ -147,6 +149,16 @@ func TestCAPAMachineContext(t *testing.T) {
 		result := capaMachineResult(t, scenario{manifests: documents(capaCluster, capaAWSCluster(capaAdopted+", sshKeyName: retired"), machine, awsMachine)})
 		assertFinding(t, result, "key-pair-missing", report.Error, "spec.sshKeyName", "retired", "inherits")
 	})
+}
+
+func TestCAPAGroupFilterOverACapture(t *testing.T) {
+	s := capaLaunch(capaSound + ", additionalSecurityGroups: [{filters: [{name: group-name, values: [typo]}]}]")
+	s.adjust = func(input *sim.Input) {
+		groups := input.Account.SecurityGroups.Items()
+		input.Account.SecurityGroups = account.New().SecurityGroups
+		input.Account.SecurityGroups.Record(groups, account.Answer{Query: account.Query{Key: "SecurityGroups"}})
+	}
+	assertFinding(t, capaMachineResult(t, s), "group-filter-matches-nothing", report.Warning, "spec.additionalSecurityGroups[0]", "no security group in the account has")
 }
 
 func TestCAPAStoredClusterIsUsedAsItIs(t *testing.T) {

@@ -151,3 +151,8 @@ func TestMicroK8sTokenOfAReadyConfigNoLongerMatters(t *testing.T) {
 	assertFinding(t, scenario{state: documents(state, mk8sConfig("w", ""))}.why(t, mk8sConfigKind, "w"), "microk8s-token-expired", report.Error, "spec", "60 seconds")
 	assertSound(t, scenario{state: documents(state, mk8sConfig("w", "")+mk8sReady)}.why(t, mk8sConfigKind, "w"))
 }
+
+func TestMicroK8sSaysThatItsClusterIsRejected(t *testing.T) {
+	rep := scenario{manifests: documents(mk8sCluster+"  typo: 1", mk8sDeployment("md", "v1.32.4"), mk8sTemplate(""))}.simulate(t)
+	assert.Contains(t, resultOf(t, rep, mk8sTemplateKind, "pool").Unchecked, report.Unchecked{What: "the Cluster", Why: "Cluster farm is rejected"})
+}

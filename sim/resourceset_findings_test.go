@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -58,7 +60,7 @@ func TestResourceSetMissingResource(t *testing.T) {
 		manifest, state, mention string
 		severity                 report.Severity
 	}{
-		"not at hand":     {"", "", "is not at hand; if it does not exist", report.Warning},
+		"not at hand":     {"", "", "not among the inputs", report.Warning},
 		"known absent":    {"", crsConfigMap("bases", crsAccount), "Nearest: bases", report.Error},
 		"other namespace": {crsWithMetadata(crsConfigMap("base", crsAccount), "namespace: other"), "", "namespace other", report.Error},
 		"other kind":      {crsSecret("base", crsType, crsAccount), "", "a Secret", report.Error},
@@ -66,6 +68,20 @@ func TestResourceSetMissingResource(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			set := scenario{manifests: documents(crsSet("tools", "ApplyOnce", "base"), test.manifest), state: test.state}.simulate(t).Results[0]
 			assertFinding(t, set, "set-resource-missing", test.severity, "spec.resources[0]", test.mention)
+		})
+	}
+}
+
+func TestResourceSetNamesakeIsNoProofOfAbsence(t *testing.T) {
+	denied := func(input *sim.Input) { input.Listed = map[schema.GroupKind]bool{{Kind: "Secret"}: false} }
+	for name, s := range map[string]scenario{
+		"the set lists both": {manifests: documents(crsSet("tools", "ApplyOnce", "Secret/base", "base"), crsConfigMap("base", crsAccount))},
+		"another namespace has its own": {manifests: documents(crsSet("tools", "ApplyOnce", "base"),
+			crsWithMetadata(crsSet("tools", "ApplyOnce", "base"), "namespace: other"), crsWithMetadata(crsConfigMap("base", crsAccount), "namespace: other"))},
+		"Secrets are denied": {manifests: crsSet("tools", "ApplyOnce", "Secret/base"), state: crsConfigMap("base", crsAccount), adjust: denied},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assertFinding(t, s.simulate(t).Results[0], "set-resource-missing", report.Warning, "spec.resources[0]", "if it does not exist")
 		})
 	}
 }

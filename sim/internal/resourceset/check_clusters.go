@@ -17,7 +17,7 @@ import (
 func (w *world) checkClusters(s *set) {
 	s.CannotCheck("the workload clusters", "they are never contacted; they are assumed to be reachable and to accept the objects")
 	if !w.knowsClusters() {
-		s.Unchecked("which Clusters it selects", "no Cluster is at hand: add them with -f or --state")
+		s.Unchecked("which Clusters it selects", "no Cluster is among the inputs: add them with -f or --state")
 	} else if len(s.clusters) == 0 {
 		w.findNoMatch(s)
 	}

@@ -37,26 +37,36 @@ func (w *world) checkResources(s *set) {
 func (w *world) checkMissing(s *set, field string, listed *source) {
 	const passedOver = "the controller passes over it and still reports ResourcesApplied=True"
 	if !listed.absent {
-		s.Unchecked("the objects of "+listed.String()+", and its entry in the bindings", w.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
+		s.Unchecked("the objects and binding entries of "+listed.String(), w.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
 	}
 	finding := report.Finding{Field: field, Message: fmt.Sprintf("%s does not exist in the namespace %s; %s", listed, s.Namespace, passedOver)}
-	var elsewhere []string
-	for _, namesake := range w.namesakes[listed.Name] {
-		elsewhere = append(elsewhere, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
-	}
+	elsewhere := w.misplaced(listed)
 	switch {
 	case len(elsewhere) > 0:
 		finding.Message = fmt.Sprintf("%s is wanted in the namespace %s, but is at hand only as %s; %s", listed, s.Namespace, engine.Listed(elsewhere), passedOver)
 		finding.Fix = "Put it in the namespace of the set, and list it under its own kind."
 	case !listed.absent:
 		finding.Severity = report.Warning
-		finding.Message = fmt.Sprintf("%s is not at hand; if it does not exist, %s", listed, passedOver)
+		finding.Message = fmt.Sprintf("%s is not among the inputs; if it does not exist, %s", listed, passedOver)
 		finding.Fix = "Add it with -f or --state, or check that it exists."
 	}
 	if len(elsewhere) == 0 {
 		finding.Message += near.Hint(listed.Name, w.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
 	}
 	s.Find(resourceMissing, finding)
+}
+
+// misplaced spells the objects that were probably meant to be a resource, but are of another kind or namespace.
+// One that some set lists is where it belongs, and a stored one proves nothing while the resource may exist too.
+func (w *world) misplaced(listed *source) []string {
+	var found []string
+	for _, namesake := range w.namesakes[listed.Name] {
+		inUse := w.sources[sourceName{namesake.Namespace, addonsv1.ResourceRef{Kind: namesake.Kind.Kind, Name: namesake.Name}}] != nil
+		if !inUse && (listed.absent || namesake.Manifest != nil) {
+			found = append(found, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
+		}
+	}
+	return found
 }
 
 func (s *set) checkValues(field string, listed *source) {

@@ -25,7 +25,7 @@ func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.Re
 		case listed.absent:
 			notes = append(notes, fmt.Sprintf("%s is left out: it does not exist.", listed))
 		case listed.object == nil:
-			notes = append(notes, fmt.Sprintf("%s is left out: it is not at hand.", listed))
+			notes = append(notes, fmt.Sprintf("%s is left out: it is not among the inputs.", listed))
 		case listed.unreadable():
 			notes = append(notes, fmt.Sprintf("%s is left out: the controller cannot read it.", listed))
 		}

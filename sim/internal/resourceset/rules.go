@@ -14,7 +14,7 @@ var (
 	resourceMissing = &report.Rule{
 		ID: "set-resource-missing", Severity: report.Error, Kinds: onSets,
 		Summary: "A listed resource is missing, yet the set reports it as applied",
-		When:    "The state shows that the ConfigMap or Secret does not exist, or it is at hand only in another namespace or as the other kind. A warning if it is merely not among the inputs.",
+		When:    "The state shows that the ConfigMap or Secret does not exist, or a manifest that no set lists has it in another namespace or as the other kind. A warning if it is merely not among the inputs.",
 		Fix:     "Create it in the namespace of the set, or correct its name and kind.",
 	}
 	wrongSecretType = &report.Rule{

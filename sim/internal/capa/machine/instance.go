@@ -112,7 +112,7 @@ func (a *attempt) resolveGroup(field string, reference infrav1.AWSResourceRefere
 	}
 	if len(ids) == 0 && len(reference.Filters) > 0 {
 		a.find(groupFilterEmpty, field, "no security group in %s has %s, and the controller goes on without one",
-			engine.Listed(a.ec2.Facts.Account.SecurityGroups.Files()), spellFilters(reference.Filters))
+			cmp.Or(engine.Listed(a.ec2.Facts.Account.SecurityGroups.Files()), "the account"), spellFilters(reference.Filters))
 	}
 	for _, id := range ids {
 		if err := a.groupError(id, vpc); err != nil {
