@@ -11,13 +11,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-var poolHasNoClass = &report.Rule{
-	ID: "pool-has-no-class", Severity: report.Error, Kinds: []string{controller.PoolKind.Kind},
-	Summary: "A NodePool names an EC2NodeClass that does not exist",
-	When:    "The state holds classes, and neither it nor the manifests have this one. Without a state, a warning if a manifest has a class of almost that name.",
-	Fix:     "Correct nodeClassRef.name, or add the class.",
-}
-
 // readPools returns the pools of each class, by the class's name.
 func readPools(run *engine.Run) (map[string][]*controller.Pool, error) {
 	pools := map[string][]*controller.Pool{}
@@ -45,15 +38,13 @@ func checkClassExists(run *engine.Run, pool *controller.Pool) {
 		names = append(names, class.Name)
 	}
 	finding := report.Finding{Field: "spec.template.spec.nodeClassRef.name", Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
-	meant, similar := near.Closest(name, names)
+	hint := near.Hint(name, names)
 	if !run.Covered[controller.ClassKind.GroupKind] {
-		if !similar {
+		if hint == "" {
 			return
 		}
 		finding.Severity, finding.Message = report.Warning, fmt.Sprintf("the manifests have no EC2NodeClass %s", name)
 	}
-	if similar {
-		finding.Message += ". Nearest: " + meant
-	}
+	finding.Message += hint
 	pool.Object.Find(poolHasNoClass, finding)
 }

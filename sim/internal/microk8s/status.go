@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/cluster-api/util/annotations"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -36,8 +37,7 @@ type decision struct {
 // decide takes the controller's steps, in its order.
 func (n *node) decide() decision {
 	c := n.cluster
-	_, annotated := n.Current.GetAnnotations()[clusterapi.PausedAnnotation]
-	paused := c.Paused || annotated && n.Kind == configKind
+	paused := c.Paused || n.Kind == configKind && annotations.HasPaused(n.Current)
 	waiting := func(reason, format string) decision {
 		return decision{verdict: report.NotReady, reason: reason, waits: fmt.Sprintf(format, c.name)}
 	}
@@ -53,7 +53,7 @@ func (n *node) decide() decision {
 	case c.HasStatus && !c.InfrastructureReady:
 		return waiting(waitingForInfrastructure, "the infrastructure of the Cluster %s is not ready")
 	case n.hasData():
-		return decision{verdict: report.Ready, existing: true, secret: cmp.Or(n.owner.DataSecretName, clusterapi.Text(n.Current.Object, "status.dataSecretName"), n.Name)}
+		return decision{verdict: report.Ready, existing: true, secret: cmp.Or(n.owner.DataSecretName, fieldpath.Text(n.Current.Object, "status.dataSecretName"), n.Name)}
 	case c.HasStatus && !c.ControlPlaneInitialized && n.role != first:
 		return waiting(waitingForControlPlane, "the control plane of the Cluster %s is not initialized")
 	case c.ControlPlaneInitialized && !c.joinable && n.run.Covered[clusterapi.MachineKind.GroupKind]:
@@ -115,30 +115,4 @@ func withCondition(conditions []bootstrap.Condition, condition bootstrap.Conditi
 		conditions[at] = condition
 	}
 	return conditions
-}
-
-// failure is a reason for which the provider makes no data.
-type failure struct {
-	rule           *report.Rule
-	field, message string
-}
-
-const firstStrictMinor = 25
-
-func (n *node) failures() []failure {
-	var found []failure
-	if n.owner != nil && n.owner.Version == "" {
-		found = append(found, failure{providerCrashes, "spec", fmt.Sprintf("%s has no %s, and the provider crashes on reading it", n.ownerRef(), n.owner.VersionField)})
-	}
-	if n.role != worker && !n.hasInit {
-		found = append(found, failure{providerCrashes, n.initField(""), "a control-plane config has no initConfiguration, and the provider crashes on reading it"})
-	}
-	if n.Confinement == strict && n.version.before(firstStrictMinor) {
-		found = append(found, failure{strictTooOld, n.initField("confinement"), fmt.Sprintf(
-			"%s asks for %s, and the provider only logs: strict confinement is only available for microk8s v1.25+", n.ownerRef(), n.owner.Version)})
-	}
-	if n.cluster.secrets.unusableToken {
-		found = append(found, failure{unusableToken, "spec", fmt.Sprintf("the key value of the Secret %s is not %d bytes long", n.cluster.name+tokenSuffix, tokenLength)})
-	}
-	return found
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -17,11 +18,11 @@ func resourceField(i int) string {
 }
 
 // checkResources finds what is wrong with the resources, whether or not a Cluster matches.
-func (f *fleet) checkResources(s *set) {
+func (w *world) checkResources(s *set) {
 	for i, listed := range s.sources {
 		switch {
 		case listed.object == nil:
-			f.checkMissing(s, resourceField(i), listed)
+			w.checkMissing(s, resourceField(i), listed)
 		case listed.wrongType():
 			s.Find(wrongSecretType, report.Finding{Field: resourceField(i), Condition: appliedCondition, Message: fmt.Sprintf(
 				"%s has the type %s instead of %s, which stops the whole set", listed, listed.secretType, addonsv1.ClusterResourceSetSecretType)})
@@ -33,16 +34,13 @@ func (f *fleet) checkResources(s *set) {
 	s.checkOrder()
 }
 
-func (f *fleet) checkMissing(s *set, field string, listed *source) {
+func (w *world) checkMissing(s *set, field string, listed *source) {
 	const passedOver = "the controller passes over it and still reports ResourcesApplied=True"
 	if !listed.absent {
-		s.Unchecked(listed.String(), "it is not at hand, so its objects and its entry in the bindings are left out; add it with -f or --state")
+		s.Unchecked("the objects and binding entries of "+listed.String(), w.run.WhyAbsent(schema.GroupKind{Kind: listed.Kind}, s.Namespace, listed.Name))
 	}
 	finding := report.Finding{Field: field, Message: fmt.Sprintf("%s does not exist in the namespace %s; %s", listed, s.Namespace, passedOver)}
-	var elsewhere []string
-	for _, namesake := range f.namesakes[listed.Name] {
-		elsewhere = append(elsewhere, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
-	}
+	elsewhere := w.misplaced(listed)
 	switch {
 	case len(elsewhere) > 0:
 		finding.Message = fmt.Sprintf("%s is wanted in the namespace %s, but is at hand only as %s; %s", listed, s.Namespace, engine.Listed(elsewhere), passedOver)
@@ -52,19 +50,29 @@ func (f *fleet) checkMissing(s *set, field string, listed *source) {
 		finding.Message = fmt.Sprintf("%s is not among the inputs; if it does not exist, %s", listed, passedOver)
 		finding.Fix = "Add it with -f or --state, or check that it exists."
 	}
-	if meant, ok := near.Closest(listed.Name, f.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}]); ok && len(elsewhere) == 0 {
-		finding.Fix = fmt.Sprintf("Did you mean %s?", meant)
+	if len(elsewhere) == 0 {
+		finding.Message += near.Hint(listed.Name, w.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
 	}
 	s.Find(resourceMissing, finding)
 }
 
+// misplaced spells the objects that were probably meant to be a resource, but are of another kind or namespace.
+// One that some set lists is where it belongs, and a stored one proves nothing while the resource may exist too.
+func (w *world) misplaced(listed *source) []string {
+	var found []string
+	for _, namesake := range w.namesakes[listed.Name] {
+		inUse := w.sources[sourceName{namesake.Namespace, addonsv1.ResourceRef{Kind: namesake.Kind.Kind, Name: namesake.Name}}] != nil
+		if !inUse && (listed.absent || namesake.Manifest != nil) {
+			found = append(found, fmt.Sprintf("a %s in the namespace %s", namesake.Kind.Kind, namesake.Namespace))
+		}
+	}
+	return found
+}
+
 func (s *set) checkValues(field string, listed *source) {
 	const spoilt = "so none of the resource's objects is applied"
-	find := func(rule *report.Rule, format string, args ...any) {
-		s.Find(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
-	}
 	if len(listed.values) == 0 {
-		find(resourceUnreadable, "%s has no data, and binaryData is not read", listed)
+		s.Findf(resourceUnreadable, field, "%s has no data, and binaryData is not read", listed)
 	}
 	for _, v := range listed.values {
 		where := fmt.Sprintf("the key %s of %s", v.key, listed)
@@ -74,13 +82,13 @@ func (s *set) checkValues(field string, listed *source) {
 		}
 		switch v.flaw {
 		case tooShort:
-			find(resourceUnreadable, "%s is shorter than %d bytes, which the controller takes for an error (EOF), %s", where, peekSize, spoilt)
+			s.Findf(resourceUnreadable, field, "%s is shorter than %d bytes, which the controller takes for an error (EOF), %s", where, peekSize, spoilt)
 		case notMappings:
-			find(resourceUnreadable, "%s does not hold YAML mappings%s, %s", where, cause, spoilt)
+			s.Findf(resourceUnreadable, field, "%s does not hold YAML mappings%s, %s", where, cause, spoilt)
 		case notJSONList:
-			find(resourceAppliesNothing, "%s starts with [ but is no JSON list of objects%s; the controller applies nothing from it and calls it applied", where, cause)
+			s.Findf(resourceAppliesNothing, field, "%s starts with [ but is no JSON list of objects%s; the controller applies nothing from it and calls it applied", where, cause)
 		case noObjects:
-			find(resourceHoldsNothing, "%s holds no object", where)
+			s.Findf(resourceHoldsNothing, field, "%s holds no object", where)
 		case sound:
 		}
 	}
@@ -89,19 +97,15 @@ func (s *set) checkValues(field string, listed *source) {
 // checkRefusals gives one finding for each cause, since a rendered chart may lack the namespace on every object.
 func (s *set) checkRefusals(field string, listed *source) {
 	type cause struct{ key, why string }
-	var causes []cause
-	objects := map[cause][]string{}
+	var refusals engine.Groups[cause, string]
 	for _, object := range listed.items {
-		if found := (cause{object.key, object.refusal(s.reconciles())}); found.why != "" {
-			if objects[found] == nil {
-				causes = append(causes, found)
-			}
-			objects[found] = append(objects[found], object.String())
+		if why := object.refusal(s.reconciles()); why != "" {
+			refusals.Add(cause{object.key, why}, object.String())
 		}
 	}
-	for _, found := range causes {
+	for found, objects := range refusals.All() {
 		s.Find(objectRefused, report.Finding{Field: field, Condition: appliedCondition, Message: fmt.Sprintf(
-			"a Cluster refuses %s, in the key %s of %s: %s", eachOf(objects[found]), found.key, listed, found.why)})
+			"a Cluster refuses %s, in the key %s of %s: %s", eachOf(objects), found.key, listed, found.why)})
 	}
 }
 
@@ -133,8 +137,8 @@ func (s *set) checkOrder() {
 			for _, need := range []identity{{namespace: object.namespace}, {GroupKind: object.GroupKind}} {
 				if maker, late := makers[need]; late && !noted {
 					noted = true
-					s.Find(needsRetry, report.Finding{Field: resourceField(i), Message: fmt.Sprintf(
-						"%s, in %s, comes before the %s that it needs; it fails once, and this preview shows the state after the retry", object, listed, maker)})
+					s.Findf(needsRetry, resourceField(i),
+						"%s, in %s, comes before the %s that it needs; it fails once, and this preview shows the state after the retry", object, listed, maker)
 				}
 			}
 		}

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/cluster-api/util/resource"
 	"sigs.k8s.io/cluster-api/util/yaml"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/payload"
 )
 
@@ -58,7 +58,7 @@ func summarize(content *unstructured.Unstructured) contents {
 	var summary contents
 	secret := content.GetKind() == engine.Secret.Kind
 	if secret {
-		summary.secretType = cmp.Or(corev1.SecretType(clusterapi.Text(content.Object, "type")), corev1.SecretTypeOpaque)
+		summary.secretType = cmp.Or(corev1.SecretType(fieldpath.Text(content.Object, "type")), corev1.SecretTypeOpaque)
 	}
 	if kept, ok := payload.SummaryOf(content); ok {
 		summary.hash, summary.values = kept.Hash, restore(kept.Values)
@@ -128,4 +128,15 @@ func (c contents) items() []item {
 		items = append(items, v.items...)
 	}
 	return items
+}
+
+// Objects returns what a ConfigMap or Secret gives a cluster, in the order of applying. Secret values are among it.
+func Objects(content *unstructured.Unstructured) []unstructured.Unstructured {
+	var objects []unstructured.Unstructured
+	values := payload.Values(content)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		parsed, _, _ := parse(values[key]) // a value that cannot be read gives nothing, and has a finding
+		objects = append(objects, resource.SortForCreate(parsed)...)
+	}
+	return objects
 }

@@ -2,9 +2,6 @@
 package kinds
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -20,7 +17,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/crds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Version is that of the linked module sigs.k8s.io/cluster-api-provider-aws/v2.
@@ -28,23 +24,23 @@ const Version = "v2.13.0"
 
 // The kinds that have webhooks.
 var (
-	Machine = declare[*infrav1.AWSMachine](&engine.Kind{
+	Machine = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSMachine"), Plural: "awsmachines", ShortNames: []string{"awsm"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineSpec], Independent: true,
 	}, clusterapi.Between[infrav1beta1.AWSMachine, infrav1.AWSMachine](), &webhooks.AWSMachine{})
 
-	MachineTemplate = declare[*infrav1.AWSMachineTemplate](&engine.Kind{
+	MachineTemplate = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSMachineTemplate"), Plural: "awsmachinetemplates", ShortNames: []string{"awsmt"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineTemplateSpec], Independent: true,
 	}, clusterapi.Between[infrav1beta1.AWSMachineTemplate, infrav1.AWSMachineTemplate](), &webhooks.AWSMachineTemplate{})
 
-	ControlPlane = declare[*eksv1.AWSManagedControlPlane](&engine.Kind{
+	ControlPlane = declare(&engine.Kind{
 		GroupKind: schema.GroupKind{Group: clusterapi.ControlPlaneGroup, Kind: eksv1.AWSManagedControlPlaneKind},
 		Plural:    "awsmanagedcontrolplanes", ShortNames: []string{"awsmcp"},
 		Role: engine.Simulated, Render: render, Canonical: canonical[eksv1.AWSManagedControlPlaneSpec], Independent: true,
 	}, clusterapi.Between[eksv1beta1.AWSManagedControlPlane, eksv1.AWSManagedControlPlane](), &ekswebhooks.AWSManagedControlPlane{})
 
-	Cluster = declare[*infrav1.AWSCluster](&engine.Kind{
+	Cluster = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSCluster"), Plural: "awsclusters", ShortNames: []string{"awsc"},
 	}, clusterapi.Between[infrav1beta1.AWSCluster, infrav1.AWSCluster](), &webhooks.AWSCluster{})
 )
@@ -57,26 +53,6 @@ var All = []*engine.Kind{Machine.Kind, MachineTemplate.Kind, ControlPlane.Kind, 
 
 func infrastructure(kind string) schema.GroupKind {
 	return schema.GroupKind{Group: clusterapi.InfrastructureGroup, Kind: kind}
-}
-
-// Request is an AWS request that render prints. A simulation leaves a list of them in the object's Memo.
-type Request struct {
-	Title  string
-	Fields map[string]any
-	Notes  []string
-}
-
-func render(_ context.Context, _ *engine.Run, object *engine.Object, _ engine.RenderOptions) ([]report.Document, error) {
-	requests, _ := object.Memo.([]Request)
-	var documents []report.Document
-	for _, request := range requests {
-		text, err := json.MarshalIndent(request.Fields, "", "  ")
-		if err != nil {
-			return nil, err
-		}
-		documents = append(documents, report.Document{Title: request.Title, Content: string(text) + "\n", Notes: request.Notes})
-	}
-	return documents, nil
 }
 
 // canonical drops what CAPA cannot tell from an absent field, such as a false that is spelt out.
@@ -92,21 +68,4 @@ func canonical[Spec any](spec map[string]any) {
 	const onlyInV1beta1 = "disableVPCCNI"
 	maps.DeleteFunc(spec, func(key string, value any) bool { return key != onlyInV1beta1 || value != true })
 	maps.Copy(spec, respelt)
-}
-
-// Names reports whether a reference is to an object of the kind.
-func Names(ref clusterapi.Ref, kind *engine.Kind) bool {
-	return ref.GroupKind == kind.GroupKind
-}
-
-// WhyAbsent says why a run has no object that a reference names.
-func WhyAbsent(run *engine.Run, kind *engine.Kind, namespace, name string) string {
-	switch object := run.Lookup(kind, namespace, name); {
-	case object == nil:
-		return fmt.Sprintf("%s/%s is not in the namespace %s of the manifests or the state: add it with -f or --state", kind.Kind, name, namespace)
-	case object.Rejected():
-		return fmt.Sprintf("%s/%s is rejected", kind.Kind, name)
-	default:
-		return fmt.Sprintf("%s/%s gets deleted", kind.Kind, name)
-	}
 }

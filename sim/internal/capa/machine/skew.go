@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -29,7 +30,7 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 	if plane == nil {
 		return
 	}
-	planeVersion := clusterapi.Text(plane.Current.Object, "spec.version")
+	planeVersion := fieldpath.Text(plane.Current.Object, "spec.version")
 	theirs, planeErr := version.ParseGeneric(planeVersion)
 	ours, ourErr := version.ParseGeneric(source.Version)
 	if planeErr != nil || ourErr != nil {
@@ -43,7 +44,7 @@ func (s *Simulator) CheckSkew(source clusterapi.MachineSource) {
 	}
 	finding := report.Finding{
 		Field: source.VersionField, Source: source.SourceOf(source.VersionField),
-		Message: fmt.Sprintf("%s of %s/%s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source.Kind.Kind, source.Name, relation, planeVersion),
+		Message: fmt.Sprintf("%s of %s is %s the control plane's %s, so Cluster API holds new machines back", source.Version, source, relation, planeVersion),
 	}
 	concerned := []*engine.Object{source.Object, s.run.Follow(source.Infrastructure.GroupKind, source.Namespace, source.Infrastructure.Name), plane}
 	reported := func(object *engine.Object) bool {

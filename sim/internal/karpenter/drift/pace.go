@@ -18,13 +18,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-var rolloutBlocked = &report.Rule{
-	ID: "rollout-blocked", Severity: report.Warning, Kinds: []string{controller.ClassKind.Kind},
-	Summary: "Nodes drift, and their pool's budget never lets one go",
-	When:    "In a plan, nodes are drifted and a budget with no schedule allows 0. They stay as they are until the budget changes.",
-	Fix:     "Raise the budget when the nodes should be replaced.",
-}
-
 // pacer knows how fast drifted nodes go, and what holds one back.
 type pacer struct {
 	cluster *controller.Cluster
@@ -35,7 +28,7 @@ type pacer struct {
 func newPacer(ctx context.Context, cluster *controller.Cluster) (*pacer, error) {
 	p := &pacer{cluster: cluster, pods: map[string][]*engine.Object{}}
 	for _, pod := range cluster.Run.List(controller.PodKind) {
-		node, _ := fieldpath.Get(pod.Current.Object, "spec.nodeName").(string)
+		node := fieldpath.Text(pod.Current.Object, "spec.nodeName")
 		p.pods[node] = append(p.pods[node], pod)
 	}
 	objects := cluster.Run.List(controller.PDBKind)
@@ -100,7 +93,7 @@ func (p *pacer) census(claims []*claim) (nodes, disrupting int) {
 }
 
 func notReady(node *engine.Object) bool {
-	conditions, _ := fieldpath.Get(node.Current.Object, "status.conditions").([]any)
+	conditions := fieldpath.Items(node.Current.Object, "status.conditions")
 	return slices.ContainsFunc(conditions, func(condition any) bool {
 		return fieldpath.Get(condition, "type") == string(corev1.NodeReady) && fieldpath.Get(condition, "status") != string(corev1.ConditionTrue)
 	})

@@ -31,18 +31,13 @@ var noWayOut = &rule{
 		Fix: "Route the subnet through a NAT gateway, add VPC endpoints for ec2, ecr.api, ecr.dkr and s3, or select other subnets.",
 	},
 	check: func(_ context.Context, c *checker) {
-		var deadEnds []report.Finding
-		subnetsOf := map[report.Finding][]string{}
+		var deadEnds engine.Groups[report.Finding, string]
 		for _, subnet := range c.subnets() {
 			if finding, dead := c.deadEnd(subnet); dead {
-				if subnetsOf[finding] == nil {
-					deadEnds = append(deadEnds, finding)
-				}
-				subnetsOf[finding] = append(subnetsOf[finding], *subnet.SubnetId)
+				deadEnds.Add(finding, *subnet.SubnetId)
 			}
 		}
-		for _, finding := range deadEnds {
-			ids := subnetsOf[finding]
+		for finding, ids := range deadEnds.All() {
 			finding.Field, finding.Message = c.subnetField(ids[0]), fmt.Sprintf("nodes in %s have no way out: %s", engine.Listed(ids), finding.Message)
 			c.raise(finding)
 		}
@@ -52,7 +47,7 @@ var noWayOut = &rule{
 func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead bool) {
 	table, ok := c.Cluster.RouteTableOf(subnet)
 	if !ok {
-		c.unchecked("the subnets' way out", cmp.Or(c.facts.RouteTables.Gap(), "RouteTables has no table for the VPC "+aws.ToString(subnet.VpcId)))
+		c.Object.Unchecked("the subnets' way out", cmp.Or(c.facts.RouteTables.Gap(), "RouteTables has no table for the VPC "+aws.ToString(subnet.VpcId)))
 		return finding, false
 	}
 	if finding.Message, finding.Fix = c.defaultRouteFault(table, subnet); finding.Message == "" {
@@ -63,7 +58,7 @@ func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead 
 	case len(lacks) == 0:
 		return finding, false
 	case !c.facts.VpcEndpoints.Complete():
-		c.unchecked("whether VPC endpoints make up for the subnets' missing way out", c.facts.VpcEndpoints.Gap())
+		c.Object.Unchecked("whether VPC endpoints make up for the subnets' missing way out", c.facts.VpcEndpoints.Gap())
 		return finding, false
 	case has > 0:
 		finding.Severity, finding.Message = report.Warning, finding.Message+", and the VPC has no endpoint for "+engine.Listed(lacks)

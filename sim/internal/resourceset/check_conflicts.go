@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // delivery is one object on its way from one resource of one set.
@@ -19,34 +18,26 @@ func (d delivery) String() string {
 }
 
 // findConflicts finds the objects that reach a Cluster twice with different content.
-func (f *fleet) findConflicts() {
-	var clusters []*cluster
-	setsOf := map[*cluster][]*set{}
+func (w *world) findConflicts() {
+	var setsByCluster engine.Groups[*cluster, *set]
 	for _, fromManifest := range []bool{false, true} { // stored sets came first
-		for _, s := range f.sets {
+		for _, s := range w.sets {
 			if s.Edited() != fromManifest || s.deleting() || s.stopped() {
 				continue
 			}
 			for _, c := range s.clusters {
-				if setsOf[c] == nil {
-					clusters = append(clusters, c)
-				}
-				setsOf[c] = append(setsOf[c], s)
+				setsByCluster.Add(c, s)
 			}
 		}
 	}
-	var conflicts []conflict
-	where := map[conflict][]string{}
-	for _, c := range clusters {
-		for _, found := range conflictsAmong(setsOf[c]) {
-			if where[found] == nil {
-				conflicts = append(conflicts, found)
-			}
-			where[found] = append(where[found], c.Name)
+	var conflicts engine.Groups[conflict, string]
+	for c, sets := range setsByCluster.All() {
+		for _, found := range conflictsAmong(sets) {
+			conflicts.Add(found, c.Name)
 		}
 	}
-	for _, found := range conflicts {
-		found.report(where[found])
+	for found, clusters := range conflicts.All() {
+		found.report(clusters)
 	}
 }
 
@@ -82,6 +73,20 @@ func (c conflict) report(clusters []string) {
 	if other.set != here.set {
 		origin += " in the set " + other.set.Name
 	}
-	here.set.Find(objectDefinedTwice, report.Finding{Field: resourceField(here.resource), Message: fmt.Sprintf(
-		"%s reaches %s from %s and, with other content, from %s", here.object, engine.Listed(clusters), here, origin)})
+	here.set.Findf(objectDefinedTwice, resourceField(here.resource),
+		"%s reaches %s from %s and, with other content, from %s", here.object, engine.Listed(clusters), here, origin)
+}
+
+// canCompare reports whether the contents of two deliveries are known. Where a snapshot has left them out, it says so.
+func (d delivery) canCompare(later delivery) bool {
+	var unknown item
+	if d.object.digest != unknown.digest && later.object.digest != unknown.digest {
+		return true
+	}
+	if d.set.sources[d.resource].hash != later.set.sources[later.resource].hash || d.object.key != later.object.key {
+		for _, s := range []*set{d.set, later.set} {
+			s.Unchecked("whether "+d.String()+" and "+later.String()+" agree on "+d.object.String(), "a snapshot keeps only the names of secret objects")
+		}
+	}
+	return false
 }
