@@ -49,8 +49,8 @@ func (a Answer) Problem() string {
 	}
 }
 
-// IsSearch reports whether the query picks items by owner or filter.
-func (q Query) IsSearch() bool {
+// isSearch reports whether the query picks items by owner or filter.
+func (q Query) isSearch() bool {
 	return len(q.Owners)+len(q.Filters) > 0
 }
 
@@ -69,7 +69,7 @@ func (q Query) Sorted() Query {
 // String is the same for two queries only if they ask the same.
 func (q Query) String() string {
 	text := q.Key + " " + q.Cluster + " " + q.ID
-	if q.IsSearch() {
+	if q.isSearch() {
 		q = q.Sorted()
 		text += fmt.Sprintf(" %q %q", q.Owners, q.Filters)
 	}

@@ -63,7 +63,7 @@ func (l *List[T]) Record(items []T, answers ...Answer) {
 	for _, answer := range answers {
 		answer.Failure = cmp.Or(answer.Failure, failure)
 		l.remember(answer)
-		l.listed = l.listed || answer.ID == "" && !answer.IsSearch() && answer.Problem() == ""
+		l.listed = l.listed || answer.ID == "" && !answer.isSearch() && answer.Problem() == ""
 	}
 }
 
@@ -80,7 +80,7 @@ func (l *List[T]) remember(answer Answer) {
 	switch problem := answer.Problem(); {
 	case problem != "":
 		l.problem = min(cmp.Or(l.problem, problem), problem) // the same whichever call ended first
-	case answer.IsSearch():
+	case answer.isSearch():
 		l.answered, l.searches = true, append(l.searches, answer.Query)
 	default:
 		l.answered = true

@@ -8,12 +8,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// Conditions that are False when all is calm.
-var goodWhenFalse = []string{
-	"Paused", "Deleting", "Drifted", "DisruptionReason", "InstanceTerminating", "RollingOut", "ScalingUp", "ScalingDown",
-	"Remediating", "Updating", "EKSControlPlaneCreating", "EKSControlPlaneUpdating",
-}
-
 func (x *Index) conditions(o *object) []report.Condition {
 	var conditions []report.Condition
 	for _, item := range items(o.Object, "status.conditions") {
@@ -21,10 +15,7 @@ func (x *Index) conditions(o *object) []report.Condition {
 			Type: text(item, "type"), Status: text(item, "status"), Reason: text(item, "reason"), Message: text(item, "message"),
 			Age: x.age(text(item, "lastTransitionTime")),
 		}
-		c.Good = c.Status == "True"
-		if slices.Contains(goodWhenFalse, c.Type) {
-			c.Good = c.Status == "False"
-		}
+		c.Good = c.Status == report.GoodStatus(c.Type)
 		if seen := cmp.Or(number(item, "observedGeneration"), number(o.Object, "status.observedGeneration")); seen < o.GetGeneration() {
 			c.Stale = seen
 		}
