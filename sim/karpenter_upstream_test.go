@@ -53,6 +53,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -168,7 +169,7 @@ func (u *unwrapped) launchTemplates(ctx context.Context, class *v1.EC2NodeClass,
 		data := *u.api.templates[made.Name]
 		data.UserData = new(string(must(base64.StdEncoding.DecodeString(*data.UserData))))
 		slices.SortFunc(data.TagSpecifications[0].Tags, func(a, b ec2types.Tag) int { return strings.Compare(aws.ToString(a.Key), aws.ToString(b.Key)) })
-		templates = append(templates, must(awsapi.CLIForm(data)))
+		templates = append(templates, must(cliform.Object(data)))
 	}
 	return templates
 }

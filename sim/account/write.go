@@ -1,7 +1,7 @@
 package account
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -9,7 +9,7 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/ekscase"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 )
 
 // Documents returns the facts as the documents of an account file, in a stable order. Parse reads them back from YAML or JSON.
@@ -27,11 +27,11 @@ func (a *Account) Documents() ([]map[string]any, error) {
 	for _, cluster := range a.Clusters.items {
 		extras := a.Extras(*cluster.Name)
 		own := w.lists(extras.slots())
-		own["cluster"] = ekscase.Lower(w.cliForm(cluster))
+		own["cluster"] = cliform.LowerKeys(w.object(cluster))
 		documents = append(documents, own)
 		for _, addon := range extras.Addons.items {
 			addon.ClusterName = cluster.Name
-			documents = append(documents, map[string]any{"addon": ekscase.Lower(w.cliForm(addon))})
+			documents = append(documents, map[string]any{"addon": cliform.LowerKeys(w.object(addon))})
 		}
 	}
 	return slices.DeleteFunc(documents, func(fields map[string]any) bool { return len(fields) == 0 }), w.err
@@ -64,7 +64,7 @@ func (w *writer) lists(slots []slot) map[string]any {
 		if s.shape == singleItem || !s.list.Captured() {
 			continue
 		}
-		if fields[s.key] = w.cliForm(s.list.untyped()); s.shape == reservations {
+		if fields[s.key] = w.settled(cliform.List(s.list.untyped())); s.shape == reservations {
 			fields[s.key] = []any{map[string]any{"Instances": fields[s.key]}}
 		}
 		if !s.list.Complete() {
@@ -80,39 +80,35 @@ func (w *writer) lists(slots []slot) map[string]any {
 	return fields
 }
 
-// cliForm spells the SDK's structs as the AWS CLI does.
-func (w *writer) cliForm(typed any) (value any) {
-	text, err := json.Marshal(typed)
-	if err == nil {
-		err = utiljson.Unmarshal(text, &value)
-	}
-	if err != nil {
-		w.err = fmt.Errorf("encoding %T: %w", typed, err)
-	}
-	return tidy(value)
+func (w *writer) object(typed any) any {
+	return w.settled(cliform.Object(typed))
 }
 
-func tidy(value any) any {
+func (w *writer) settled(value any, err error) any {
+	w.err = cmp.Or(w.err, err)
+	settle(value)
+	return value
+}
+
+// settle puts tags in a stable order, and spells a trust policy as the AWS CLI does.
+func settle(value any) {
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			tidy(item)
+			settle(item)
 		}
 	case map[string]any:
 		for key, field := range value {
-			switch {
-			case field == nil, field == "" && key != "Value": // the SDK's enums are empty when not set
-				delete(value, key)
-			case key == "Tags":
+			switch key {
+			case "Tags":
 				sortTags(field)
-			case key == "AssumeRolePolicyDocument":
+			case "AssumeRolePolicyDocument":
 				value[key] = policyAsObject(field)
 			default:
-				tidy(field)
+				settle(field)
 			}
 		}
 	}
-	return value
 }
 
 func sortTags(tags any) {

@@ -6,7 +6,7 @@ import (
 
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/findings"
@@ -39,7 +39,7 @@ func simulateClass(ctx context.Context, cluster *controller.Cluster, object *eng
 		result.Selections = selections(class, subject.Terms)
 	}
 	for _, template := range subject.Templates {
-		data, err := awsapi.CLIForm(template.Data)
+		data, err := cliform.Object(template.Data)
 		if err != nil {
 			return err
 		}

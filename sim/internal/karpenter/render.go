@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -101,7 +101,7 @@ func notes(class *controller.Class, userData string) []string {
 }
 
 func templateJSON(template controller.Template) (string, error) {
-	data, err := awsapi.CLIForm(template.Data)
+	data, err := cliform.Object(template.Data)
 	if err != nil {
 		return "", err
 	}

@@ -13,10 +13,9 @@ import (
 	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
 	"sigs.k8s.io/cluster-api-provider-aws/v2/pkg/cloud/converters"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/ekscase"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
 
@@ -141,11 +140,11 @@ func describeRequest(request *eks.CreateClusterInput) string {
 
 // offer keeps the request for render.
 func (c *controlPlane) offer(request *eks.CreateClusterInput, notes ...string) error {
-	fields, err := awsapi.CLIForm(request)
+	fields, err := cliform.Object(request)
 	if err != nil {
 		return err
 	}
-	ekscase.Lower(fields)
+	cliform.LowerKeys(fields)
 	c.requests = []kinds.Request{{Title: "CreateCluster request", Fields: fields, Notes: append(notes, overlay.NotesOnIDs(fields)...)}}
 	return nil
 }

@@ -4,10 +4,10 @@ package machine
 import (
 	"context"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -64,7 +64,7 @@ func (a *attempt) report() error {
 	if a.ec2.request == nil {
 		return nil
 	}
-	launch, err := awsapi.CLIForm(a.ec2.request)
+	launch, err := cliform.Object(a.ec2.request)
 	if err != nil {
 		return err
 	}
