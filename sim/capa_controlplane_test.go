@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -258,4 +259,12 @@ func TestCAPAReapplyIsNoChange(t *testing.T) {
 	change := changeOf(t, rep, "AWSManagedControlPlane", "fern")
 	assert.Empty(t, change.Fields)
 	assert.Equal(t, report.None, change.Action)
+}
+
+func TestCAPARenderKeepsAnEmptyTag(t *testing.T) {
+	input := capaEKS(capaAdopted + `, version: v1.34.0, additionalTags: {shared: ""}`).input(t)
+	rendered, err := sim.Render(t.Context(), input, sim.Target{Kind: "awsmanagedcontrolplane", Name: "fern"}, sim.RenderOptions{})
+	require.NoError(t, err)
+	require.Len(t, rendered, 1)
+	assert.Contains(t, rendered[0].Content, `"shared": ""`)
 }
