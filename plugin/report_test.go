@@ -71,6 +71,17 @@ func TestUserDataGetsALineDiff(t *testing.T) {
 	assertGolden(t, "karpenter/plan-user-data", done.stdout)
 }
 
+func TestAnUndecidedEditWithoutNodesCountsNone(t *testing.T) {
+	edited := writeFile(t, "new.yaml", strings.Replace(uiClass, "tier: private", "tier: data", 1))
+	plan := []string{"plan", "-f", edited, "--state", writeFile(t, "old.yaml", uiClass)}
+	got := run(t, plan...)
+	assert.Equal(t, 3, got.code)
+	assert.Contains(t, got.stdout, "No node is known to get replaced; an edit is undecided, with no nodes at hand to count.")
+	for _, format := range []string{"markdown", "sarif", "junit"} {
+		assert.NotContains(t, run(t, append(plan, "-o", format)...).stdout, "1 node", format)
+	}
+}
+
 func TestExitCodes(t *testing.T) {
 	latest := strings.Replace(webClass(""), "v20261110", "latest", 1)
 	simulate, plan := []string{"simulate", "-f", "-", "--account", demoAccount}, onDemoNodes("plan", "-f", "-")

@@ -29,6 +29,14 @@ func replacesNodes(change report.Change) bool {
 	return slices.ContainsFunc(change.Fields, func(f report.Field) bool { return f.Replaces })
 }
 
+// undecidedNodes gives no number where the state has no nodes, since an entry then stands for any that there are.
+func undecidedNodes(change report.Change, entries int) string {
+	if change.Nodes == 0 {
+		return "nodes undecided"
+	}
+	return count(entries, "node") + " undecided"
+}
+
 func replacedSentence(change report.Change) string {
 	var reasons []string
 	byReason, already := map[string]int{}, 0
@@ -79,16 +87,15 @@ func rolloutSentence(rollout report.Rollout, replaced []report.Replacement) stri
 
 func planSummary(rep *report.Report, maxReplaced *int) string {
 	actions := map[report.Verb]int{}
-	var replaced, undecided, refused int
-	uncounted := false
+	var refused int
+	var nodes nodeTally
 	for _, change := range rep.Changes {
 		if change.Rejected {
 			refused++
 		} else {
 			actions[change.Action]++
 		}
-		replaced, undecided = replaced+len(change.Replaced), undecided+len(change.Undecided)
-		uncounted = uncounted || change.Nodes == 0 && replacesNodes(change)
+		nodes.add(change)
 	}
 	var parts []string
 	for _, part := range []struct {
@@ -102,23 +109,42 @@ func planSummary(rep *report.Report, maxReplaced *int) string {
 	if len(parts) == 0 {
 		parts = []string{"no changes"}
 	}
-	return "Plan: " + strings.Join(parts, ", ") + ". " + nodesSummary(replaced, undecided, uncounted, maxReplaced)
+	return "Plan: " + strings.Join(parts, ", ") + ". " + nodes.summary(maxReplaced)
 }
 
-func nodesSummary(replaced, undecided int, uncounted bool, maxReplaced *int) string {
-	sentence := fmt.Sprintf("%s %s replaced", count(replaced, "node"), agree(replaced, "gets", "get"))
+// nodeTally sums up what changes do to nodes.
+type nodeTally struct {
+	replaced, undecided int
+	// uncounted and unsure are about objects whose nodes are not in the state: those get replaced, or may.
+	uncounted, unsure bool
+}
+
+func (t *nodeTally) add(change report.Change) {
+	t.replaced += len(change.Replaced)
+	if change.Nodes > 0 {
+		t.undecided += len(change.Undecided)
+		return
+	}
+	t.uncounted, t.unsure = t.uncounted || replacesNodes(change), t.unsure || len(change.Undecided) > 0
+}
+
+func (t *nodeTally) summary(maxReplaced *int) string {
+	sentence := fmt.Sprintf("%s %s replaced", count(t.replaced, "node"), agree(t.replaced, "gets", "get"))
 	switch {
-	case replaced == 0 && uncounted:
+	case t.replaced == 0 && t.uncounted:
 		sentence = "Nodes get replaced, but none are at hand to count"
-	case replaced == 0 && undecided > 0:
+	case t.replaced == 0 && (t.undecided > 0 || t.unsure):
 		sentence = "No node is known to get replaced"
-	case replaced == 0:
+	case t.replaced == 0:
 		sentence = "No node gets replaced"
-	case maxReplaced != nil && replaced > *maxReplaced:
+	case maxReplaced != nil && t.replaced > *maxReplaced:
 		sentence += fmt.Sprintf(", more than the %d that --max-replaced allows", *maxReplaced)
 	}
-	if undecided > 0 {
-		sentence += fmt.Sprintf("; %d %s undecided", undecided, agree(undecided, "is", "are"))
+	if t.undecided > 0 {
+		sentence += fmt.Sprintf("; %d %s undecided", t.undecided, agree(t.undecided, "is", "are"))
+	}
+	if t.unsure {
+		sentence += "; an edit is undecided, with no nodes at hand to count"
 	}
 	return sentence + "."
 }

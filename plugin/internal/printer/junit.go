@@ -22,7 +22,7 @@ func writeJUnit(w io.Writer, rep *report.Report, options Options) error {
 	if limit := options.MaxReplaced; limit != nil {
 		test := junit.Testcase{Classname: "plan", Name: fmt.Sprintf("at most %s replaced", count(*limit, "node"))}
 		if replaced > *limit {
-			test.Failure = &junit.Result{Type: replacesRule.ID, Message: nodesSummary(replaced, 0, false, limit)}
+			test.Failure = &junit.Result{Type: replacesRule.ID, Message: (&nodeTally{replaced: replaced}).summary(limit)}
 		}
 		suite.AddTestcase(test)
 	}

@@ -84,7 +84,7 @@ func changeProblems(change report.Change, source string) []problem {
 	}
 	for _, group := range groupByReason(change.Undecided) {
 		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
-			message: fmt.Sprintf("%s undecided: %s", count(len(group), "node"), group[0].Why)})
+			message: undecidedNodes(change, len(group)) + ": " + group[0].Why})
 	}
 	return problems
 }

@@ -146,6 +146,8 @@ func Replaces(change report.Change) draw.Line {
 	switch replaced := len(change.Replaced); {
 	case replaced > 0:
 		line = draw.Line{draw.Red.Fmt("replaces %d of %s", replaced, Count(max(change.Nodes, replaced), "node"))}
+	case len(change.Undecided) > 0 && change.Nodes == 0:
+		return draw.Line{draw.Yellow.Of("may replace nodes: facts are missing")}
 	case len(change.Undecided) > 0:
 		return draw.Line{draw.Yellow.Fmt("may replace %s: facts are missing", Count(len(change.Undecided), "node"))}
 	case slices.ContainsFunc(change.Fields, func(field report.Field) bool { return field.Replaces }) && change.Nodes == 0:
