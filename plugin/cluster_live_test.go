@@ -26,3 +26,16 @@ func TestClusterAndAWSTogether(t *testing.T) {
 	assert.NotContains(t, run(t, "describe", "golden").stdout, "term-matches-nothing")
 	assert.Contains(t, run(t, "describe", "golden", "--live").stdout, "term-matches-nothing")
 }
+
+func TestClusterUIAsksAWSAboutAChangedSelector(t *testing.T) {
+	useCluster(t).Create(t, captureClass("golden", "name: golden-1"))
+	captureAccount(t)
+	t.Setenv("KUBE_EDITOR", "sed -i.old s/golden-1/golden-2/")
+	ui := startUI(t, "--live")
+	ui.press("(?s)EC2NodeClass/golden.*subnet-1.*ami-0600d")
+	ui.press("No change yet", "e")
+	screen := ui.press("golden unknown", "C-g")
+	assert.Contains(t, screen, "may replace nodes: facts are missing")
+	assert.Contains(t, screen, "Ctrl-S asks AWS")
+	ui.press("(?s)golden ready.*replaces nodes.*Save this", "C-s")
+}

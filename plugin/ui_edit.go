@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui"
 )
 
@@ -27,6 +28,8 @@ type editing interface {
 type uiSession struct {
 	editing
 	destination string
+	// asksAWS means that a save reads facts that a preview does without.
+	asksAWS bool
 }
 
 // Edit implements tui.Source.
@@ -44,7 +47,7 @@ func (s *uiSource) Edit(_ context.Context, input sim.Input, object *manifest.Obj
 	if err != nil {
 		return nil, err
 	}
-	return uiSession{session, client.Name()}, nil
+	return uiSession{editing: session, destination: client.Name(), asksAWS: s.from.ReadsAWS()}, nil
 }
 
 // editManifest edits the object's file. Where there is none, or it holds a Secret too, the object alone is a what-if.
@@ -61,7 +64,7 @@ func (s *uiSource) editManifest(input sim.Input, object *manifest.Object) (tui.S
 	if err != nil {
 		return nil, err
 	}
-	return uiSession{file, path}, nil
+	return uiSession{editing: file, destination: path}, nil
 }
 
 // Destination implements tui.Session.
@@ -73,7 +76,11 @@ func (s uiSession) Preview(ctx context.Context, input sim.Input, text []byte) (t
 	if err != nil {
 		return tui.Plan{}, err
 	}
-	return uiPlan(plan), nil
+	shown := uiPlan(plan)
+	if s.asksAWS && plan.Report != nil && slices.ContainsFunc(plan.Report.Results, func(result report.Result) bool { return result.Verdict == report.Unknown }) {
+		shown.Warnings = append(shown.Warnings, "Ctrl-S asks AWS for what is missing, and shows the plan before it saves")
+	}
+	return shown, nil
 }
 
 // Plan implements tui.Session.
