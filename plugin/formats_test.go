@@ -58,6 +58,20 @@ func TestSARIFIsValidAndPointsAtLines(t *testing.T) {
 	assert.Empty(t, places("simulate", "--demo", "-f", writeFile(t, "web.yaml", webClass(""))))
 }
 
+func TestEveryFormatSaysThatAutoModeIsSkipped(t *testing.T) {
+	var manifests strings.Builder
+	for i := range 9 {
+		fmt.Fprintf(&manifests, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: other-%d}}\n---\n", i)
+	}
+	manifests.WriteString("{apiVersion: eks.amazonaws.com/v1, kind: NodeClass, metadata: {name: auto}}")
+	path := writeFile(t, "chart.yaml", "---\n"+manifests.String())
+	for _, format := range append([]string{"text", "json"}, publishedFormats...) {
+		got := run(t, "simulate", "-f", path, "-o", format)
+		assert.Equal(t, 0, got.code, got.stderr)
+		assert.Contains(t, got.stdout, "the controller of EKS Auto Mode is not public", format)
+	}
+}
+
 // hostile is YAML for text that a terminal, Markdown, HTML or XML would obey.
 const hostile = `"\e[2J\x9b31m\u202e|` + "```" + `<img src=x>]]>[a](b) @team\nnext"`
 

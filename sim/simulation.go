@@ -119,7 +119,7 @@ func Rule(id string) (report.Rule, error) {
 		}
 		ids = append(ids, rule.ID)
 	}
-	return report.Rule{}, fmt.Errorf("there is no rule %q%s", id, didYouMean(id, ids))
+	return report.Rule{}, fmt.Errorf("there is no rule %q%s", id, cmp.Or(didYouMean(id, ids), "; the command rules lists them"))
 }
 
 func didYouMean(typed string, candidates []string) string {

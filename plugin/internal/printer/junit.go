@@ -19,6 +19,10 @@ func writeJUnit(w io.Writer, rep *report.Report, options Options) error {
 		suite.AddTestcase(testcase(object, options))
 		replaced += object.replaced
 	}
+	expected, _ := expectedPreviews(rep)
+	for _, skipped := range expected {
+		suite.AddTestcase(junit.Testcase{Classname: skipped.Kind, Name: xmlText(skipped.Kind + "/" + skipped.Name), Skipped: &junit.Result{Message: skipped.Why}})
+	}
 	if limit := options.MaxReplaced; limit != nil {
 		test := junit.Testcase{Classname: "plan", Name: fmt.Sprintf("at most %s replaced", count(*limit, "node"))}
 		if replaced > *limit {

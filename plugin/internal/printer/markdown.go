@@ -62,6 +62,10 @@ func writeMarkdown(w io.Writer, rep *report.Report, options Options) error {
 		c.add("### " + escape(summary(rep)))
 	}
 	c.results(rep.Results)
+	expected, _ := expectedPreviews(rep)
+	for _, skipped := range expected {
+		c.add(fmt.Sprintf("**%s** is skipped: %s.", escape(skipped.Kind+"/"+skipped.Name), escape(skipped.Why)))
+	}
 	c.caveats(rep)
 	if c.dropped > 0 {
 		fmt.Fprintf(&c.text, "%s left out, to fit in a comment. Run the command for the whole report.\n", count(c.dropped, "part"))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -27,7 +29,13 @@ var (
 	replacesRule  = report.Rule{ID: "replaces-nodes", Severity: report.Warning, Summary: "Nodes get replaced"}
 	undecidedRule = report.Rule{ID: "replacement-undecided", Severity: report.Warning, Summary: "It cannot be said whether nodes get replaced"}
 	differsRule   = report.Rule{ID: "status-differs", Severity: report.Error, Summary: "The stored status differs from the predicted one"}
+	skippedRule   = report.Rule{ID: "not-simulated", Severity: report.Note, Summary: "The object is of a kind that cannot be previewed"}
 )
+
+// expectedPreviews are the skipped objects that a reader would take to be checked: the node classes of EKS Auto Mode.
+func expectedPreviews(rep *report.Report) (expected, others []report.Skipped) {
+	return lo.FilterReject(rep.Skipped, func(skipped report.Skipped, _ int) bool { return skipped.Kind == "NodeClass" })
+}
 
 var quoted = regexp.MustCompile(`"(?:\\.|[^"\\])*"`)
 

@@ -29,15 +29,23 @@ func writeSARIF(w io.Writer, rep *report.Report, _ Options) error {
 	rules := append(sim.Rules(), rejectedRule, verdictRule, unknownRule, replacesRule, undecidedRule, differsRule)
 	for _, object := range problemsByObject(rep) {
 		for _, p := range object.problems {
-			describeRule(run, rules[slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == p.rule })])
-			result := sarif.NewResult().WithRuleID(p.rule).WithLevel(string(p.severity)).
-				WithMessage(sarif.NewMessage().WithText(sarifText.Replace(report.Printable(object.ref + ": " + p.String()))))
-			run.Results = append(run.Results, result.AddLocation(location(object.ref, p.source)))
+			addResult(run, rules[slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == p.rule })], object.ref, p)
 		}
+	}
+	expected, _ := expectedPreviews(rep)
+	for _, skipped := range expected {
+		addResult(run, skippedRule, skipped.Kind+"/"+skipped.Name, problem{severity: skippedRule.Severity, source: skipped.Source, message: skipped.Why})
 	}
 	log := sarif.NewReport()
 	log.AddRun(run)
 	return Data(w, log, JSON)
+}
+
+func addResult(run *sarif.Run, rule report.Rule, ref string, p problem) {
+	describeRule(run, rule)
+	result := sarif.NewResult().WithRuleID(rule.ID).WithLevel(string(p.severity)).
+		WithMessage(sarif.NewMessage().WithText(sarifText.Replace(report.Printable(ref + ": " + p.String()))))
+	run.Results = append(run.Results, result.AddLocation(location(ref, p.source)))
 }
 
 func describeRule(run *sarif.Run, rule report.Rule) {

@@ -80,10 +80,11 @@ func gist(result report.Result) string {
 func (p *page) footer(rep *report.Report) {
 	p.blank()
 	if len(rep.Skipped) > 0 {
-		shown, more := shorten(p, rep.Skipped, 5)
+		expected, others := expectedPreviews(rep)
+		shown, more := shorten(p, slices.Concat(expected, others), 5)
 		var names []string
-		for _, skipped := range shown {
-			if names = append(names, skipped.Kind+"/"+skipped.Name); p.verbose || skipped.Kind == "NodeClass" {
+		for i, skipped := range shown {
+			if names = append(names, skipped.Kind+"/"+skipped.Name); p.verbose || i < len(expected) {
 				names[len(names)-1] += " (" + skipped.Why + ")"
 			}
 		}
