@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -59,11 +60,29 @@ than --max-replaced nodes go, 3 facts are missing, 4 with --exit-code: something
 		if done(); err != nil {
 			return err
 		}
-		uncounted := cluster.NoteUnreadNodes(input, rep) && reporting.policy.FailOn.Verdict(report.Unknown)
+		uncounted := cluster.NoteUnreadNodes(input, rep) || reporting.policy.MaxReplaced != nil && noteUncountedNodes(input, rep)
+		uncounted = uncounted && reporting.policy.FailOn.Verdict(report.Unknown)
 		if err = reporting.finish(streams.Out, rep); uncounted && (err == nil || errors.Is(err, outcome.Changed)) {
 			return outcome.Undecided
 		}
 		return err
 	}
 	return command
+}
+
+// noteUncountedNodes adds to a plan that --max-replaced cannot be held, if an edit replaces nodes and the state says nothing of any.
+// It reports whether that is so.
+func noteUncountedNodes(input sim.Input, plan *report.Report) bool {
+	inventory := sim.NewInventory(input)
+	known := slices.ContainsFunc(sim.NodeKinds(), func(kind sim.Kind) bool {
+		return input.Listed[kind.GroupKind] || len(inventory.Objects(kind)) > 0
+	})
+	replaces := slices.ContainsFunc(plan.Changes, func(change report.Change) bool {
+		return slices.ContainsFunc(change.Fields, func(field report.Field) bool { return field.Replaces })
+	})
+	if known || !replaces {
+		return false
+	}
+	plan.Unchecked = append(plan.Unchecked, report.Unchecked{What: "--max-replaced", Why: "nodes get replaced, and the state has no NodeClaims or Machines to count"})
+	return true
 }

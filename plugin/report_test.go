@@ -85,6 +85,7 @@ func TestAnUndecidedEditWithoutNodesCountsNone(t *testing.T) {
 func TestExitCodes(t *testing.T) {
 	latest := strings.Replace(webClass(""), "v20261110", "latest", 1)
 	simulate, plan := []string{"simulate", "-f", "-", "--account", demoAccount}, onDemoNodes("plan", "-f", "-")
+	withoutNodes := []string{"plan", "-f", "-", "--account", demoAccount, "--state", writeFile(t, "old.yaml", webClass(""))}
 	for name, test := range map[string]struct {
 		manifest string
 		args     []string
@@ -109,6 +110,9 @@ func TestExitCodes(t *testing.T) {
 		"drift alone":                   {webClass("tags: {a: b}"), plan, 0},
 		"drift up to the limit":         {webClass("tags: {a: b}"), append(plan, "--max-replaced", "6"), 0},
 		"drift over the limit":          {webClass("tags: {a: b}"), append(plan, "--max-replaced", "5", "--exit-code"), 2},
+		"drift with no nodes to count":  {webClass("tags: {a: b}"), withoutNodes, 0},
+		"a limit that cannot be held":   {webClass("tags: {a: b}"), append(withoutNodes, "--max-replaced", "5"), 3},
+		"a limit that needs no count":   {webClass(""), append(withoutNodes, "--max-replaced", "0"), 0},
 		"a change":                      {webClass("tags: {a: b}"), append(plan, "--exit-code"), 4},
 		"undecided, which beats change": {webClass("ipPrefixCount: 1"), []string{"plan", "-f", "-", "--state", demoNodes, "--exit-code"}, 3},
 		"a class that cannot render":    {"", onDemoNodes("render", "search"), 2},
