@@ -22,9 +22,10 @@ test-race:
 	CGO_ENABLED=1 go test -race -timeout 60m ./...
 
 # A failing input is saved under the package's testdata/fuzz, where it stays as a test.
+# Shrinking is cut short, since that of one snapshot would take all the time.
 fuzz:
 	@set -e; git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|/[^/]*:func (Fuzz[A-Za-z]*).*| \1|' | while read -r package target; do \
-		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); done
+		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x; done
 
 lint:
 	go build ./...
