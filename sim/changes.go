@@ -57,12 +57,7 @@ func specFields(object *engine.Object, edited *unstructured.Unstructured) []repo
 	for i := range fields {
 		field := &fields[i]
 		field.Source = object.SourceOf(field.Path)
-		for _, value := range []any{field.Before, field.After} {
-			fieldpath.Walk(field.Path, value, func(path string, _ any) bool {
-				field.Private = field.Private || inScript(object.Kind, path)
-				return !field.Private
-			})
-		}
+		markPrivate(object.Kind, field)
 	}
 	return fields
 }

@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,17 +22,15 @@ func (s *simulation) takeIn(asked question) error {
 	for _, read := range s.input.Manifests {
 		s.takeManifest(read)
 	}
-	s.run.Covered = map[schema.GroupKind]bool{}
+	s.run.Covered = coveredKinds(s.input)
 	for _, read := range s.input.State {
 		groupKind := read.GroupVersionKind().GroupKind()
-		s.run.Covered[groupKind] = true
 		if kind := kindOf(groupKind); kind != nil && kind.Needs(&read.Unstructured) {
 			object := s.objectFor(kind, read)
 			object.State = read
 			object.Subject = object.Subject || asked.stored && kind.Role != engine.StateOnly
 		}
 	}
-	maps.Copy(s.run.Covered, s.input.Listed)
 	return s.takeClusterSchemas()
 }
 

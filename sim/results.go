@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -88,11 +87,6 @@ func publishable(kind *engine.Kind, content *unstructured.Unstructured) map[stri
 		}
 	}
 	return shown.Object
-}
-
-// inScript reports whether a path leads into user data, a command or the like.
-func inScript(kind *engine.Kind, path string) bool {
-	return slices.ContainsFunc(fieldpath.Split(path), func(step fieldpath.Step) bool { return slices.Contains(kind.Scripts, step.Key) })
 }
 
 // orEmpty keeps a list from being null in JSON.

@@ -42,6 +42,10 @@ type Input struct {
 	Ignore []string
 	// Prune makes a plan delete the stored objects that no manifest has.
 	Prune bool
+	// Applier is the tool that applies the manifests: kubectl, server-side or helm. The default is what each stored object shows.
+	Applier string
+	// FieldManager is the name under which the manifests are applied server-side. The default is what each stored object shows.
+	FieldManager string
 }
 
 // Simulate says what the controllers would make of the manifests.
@@ -65,18 +69,6 @@ func Plan(ctx context.Context, input Input) (*report.Report, error) {
 	planned := s.report(s.run.Objects())
 	planned.Changes = s.changes()
 	return planned, nil
-}
-
-// Why gives the result of one object, from the manifests or the state, with the causes and choices behind it.
-func Why(ctx context.Context, input Input, target Target) (*report.Report, error) {
-	s, object, err := simulateOne(ctx, input, target)
-	if err != nil {
-		return nil, err
-	}
-	explained := s.report(nil)
-	explained.Skipped = []report.Skipped{}
-	explained.Results = []report.Result{s.result(object)}
-	return explained, nil
 }
 
 // RenderOptions narrow down what Render returns. Each kind takes those that apply to it.

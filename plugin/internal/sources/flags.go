@@ -45,6 +45,8 @@ type Flags struct {
 	featureGates      []string
 	now               string
 	ignore            []string
+	applier           string
+	fieldManager      string
 }
 
 // AddFlags gives a command the shared flags.
@@ -71,6 +73,8 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringSliceVar(&f.featureGates, "feature-gates", nil, "The controllers' gates, as NAME=true,… (default: from their Deployments, else upstream's)")
 	flags.StringVar(&f.now, "now", "", "The clock, such as 2026-01-31T12:00:00Z (default: the present)")
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Rules to silence, by id")
+	flags.StringVar(&f.applier, "applier", "", "The tool that applies the manifests: kubectl, server-side or helm (default: what each stored object shows)")
+	flags.StringVar(&f.fieldManager, "field-manager", "", "The field manager of a server-side apply (default: what each stored object shows)")
 	f.connection = addConnectionFlags(command, &f.namespace, func(message string) { f.Warn(message) })
 	f.addSandboxFlag(command)
 	return f
@@ -84,6 +88,8 @@ func (f *Flags) settings() (sim.Input, error) {
 		KubernetesVersion: f.kubernetesVersion,
 		FeatureGates:      map[string]bool{},
 		Ignore:            f.ignore,
+		Applier:           f.applier,
+		FieldManager:      f.fieldManager,
 	}
 	var err error
 	if f.now != "" {
