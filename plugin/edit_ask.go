@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 func (l *editLoop) decide(context.Context) (editStep, error) {
-	held := l.holdsBack()
+	held := l.reporting.policy.Check(l.plan.Report)
 	switch {
 	case l.dryRun:
 		l.say("Nothing was saved: this is a dry run.")
@@ -48,22 +47,6 @@ func (l *editLoop) ask(ctx context.Context) (editStep, error) {
 			return l.openEditor, nil
 		}
 	}
-}
-
-// holdsBack counts the nodes that may be replaced against --max-replaced too, since a save cannot be taken back.
-func (l *editLoop) holdsBack() error {
-	policy := l.reporting.policy
-	if err := policy.Check(l.plan.Report); err != nil || policy.MaxReplaced == nil {
-		return err
-	}
-	atRisk := 0
-	for _, change := range l.plan.Report.Changes {
-		atRisk += len(change.Replaced) + len(change.Undecided)
-	}
-	if atRisk > *policy.MaxReplaced || l.plan.NodesUnread {
-		return outcome.Undecided
-	}
-	return nil
 }
 
 // readLine takes no byte past the line, which belongs to the editor, and gives up when the context ends.

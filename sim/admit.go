@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/admission"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
 
@@ -50,7 +49,10 @@ func (s *simulation) takeClusterSchemas() error {
 }
 
 func (s *simulation) schemaFor(kind *engine.Kind, object *unstructured.Unstructured) (*admission.Schema, error) {
-	version := object.GroupVersionKind().Version
+	return s.schemaOf(kind, object.GroupVersionKind().Version)
+}
+
+func (s *simulation) schemaOf(kind *engine.Kind, version string) (*admission.Schema, error) {
 	if own, ok := s.clusterSchemas[kindVersion{kind, version}]; ok {
 		return own()
 	}
@@ -59,7 +61,7 @@ func (s *simulation) schemaFor(kind *engine.Kind, object *unstructured.Unstructu
 
 // admit gives an object its Stored and Current forms, or its rejections.
 func (s *simulation) admit(ctx context.Context, object *engine.Object) error {
-	if object.Kind.Role == engine.StateOnly {
+	if object.Kind.Role == engine.StateOnly && object.Manifest == nil {
 		// There are thousands of these, and nothing but their status is ever replaced, so they are not copied in depth.
 		object.Stored, object.Current = &object.State.Unstructured, &unstructured.Unstructured{Object: maps.Clone(object.State.Object)}
 		return nil
@@ -112,25 +114,45 @@ func (s *simulation) readStored(ctx context.Context, object *engine.Object) erro
 	if served == nil {
 		return errors.New(object.Kind.NoMatch(stored.GroupVersionKind()).Message)
 	}
-	served.Default(stored)
-	if object.Kind.Mutate != nil && len(object.Kind.Mutate(ctx, s.run, stored)) == 0 {
-		served.Default(stored)
-	}
+	s.fillDefaults(ctx, object.Kind, served, stored)
 	return nil
 }
 
+func (s *simulation) fillDefaults(ctx context.Context, kind *engine.Kind, served *admission.Schema, content *unstructured.Unstructured) {
+	served.Default(content)
+	if kind.Mutate != nil && len(kind.Mutate(ctx, s.run, content)) == 0 {
+		served.Default(content)
+	}
+}
+
 func inManifestVersion(object *engine.Object, content *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	if !object.Edited() || object.Kind.Convert == nil || content == nil || content.GetAPIVersion() == object.Manifest.GetAPIVersion() {
+	if !object.Edited() {
 		return content, nil
 	}
-	return object.Kind.Convert(content, object.Manifest.GroupVersionKind().Version)
+	return inVersion(object.Kind, content, object.Manifest.GroupVersionKind().Version)
+}
+
+func inVersion(kind *engine.Kind, content *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
+	if kind.Convert == nil || content.GroupVersionKind().Version == version {
+		return content, nil
+	}
+	return kind.Convert(content, version)
 }
 
 func (s *simulation) apply(ctx context.Context, object *engine.Object) error {
-	kind := object.Kind
-	if err := merge(object); err != nil {
+	merged, err := s.merge(object)
+	if err != nil {
 		return err
 	}
+	object.Current = merged.Object
+	if err := s.admitCurrent(ctx, object); err != nil || object.Rejected() {
+		return err
+	}
+	return s.noteMerge(ctx, object, merged)
+}
+
+func (s *simulation) admitCurrent(ctx context.Context, object *engine.Object) error {
+	kind := object.Kind
 	if deletion := object.Manifest.GetDeletionTimestamp(); deletion != nil && kind.KeepsDeletion {
 		object.Current.SetDeletionTimestamp(deletion)
 	}
@@ -150,46 +172,4 @@ func (s *simulation) apply(ctx context.Context, object *engine.Object) error {
 		reject(object, refusal.Field, refusal.Message)
 	}
 	return err
-}
-
-// merge makes Current what kubectl apply would send.
-func merge(object *engine.Object) error {
-	written := admission.WithoutServerFields(&object.Manifest.Unstructured)
-	written.SetNamespace(object.Namespace)
-	if object.Stored == nil {
-		object.Current = written
-		return nil
-	}
-	lastApplied, err := admission.LastApplied(&object.State.Unstructured)
-	if err != nil {
-		return err
-	}
-	if lastApplied, err = inManifestVersion(object, lastApplied); err != nil {
-		return err
-	}
-	if object.Current, err = admission.Apply(lastApplied, written, object.Stored); err != nil {
-		return err
-	}
-	if lastApplied == nil && object.Kind.InPlans() && object.Kind.Mutate == nil { // a webhook's defaults would pass for such fields
-		noteKeptFields(object, written)
-	}
-	return nil
-}
-
-// noteKeptFields warns of the one way in which the merge depends on the tool that applies.
-func noteKeptFields(object *engine.Object, written *unstructured.Unstructured) {
-	defaulted := written.DeepCopy()
-	if served, _ := object.Kind.Schema(written.GroupVersionKind().Version); served != nil {
-		served.Default(defaulted)
-	}
-	var kept []string
-	for _, difference := range diff.Spec(object.Current.Object["spec"], defaulted.Object["spec"], object.Kind.Unordered) {
-		if difference.After == nil {
-			kept = append(kept, difference.Path)
-		}
-	}
-	if len(kept) > 0 {
-		object.Unchecked("the removal of "+engine.Listed(kept),
-			"the stored object has no last-applied annotation, so kubectl apply keeps what the manifest leaves out; Helm and server-side apply may remove it")
-	}
 }

@@ -19,18 +19,29 @@ const autoModeGroup = "eks.amazonaws.com"
 
 // takeIn gives the run one object for each identity in the manifests and the state.
 func (s *simulation) takeIn(asked question) error {
+	wrappers := s.wrappersOfNodes()
+	kindFor := func(read *manifest.Object) *engine.Kind {
+		groupKind := read.GroupVersionKind().GroupKind()
+		if kind := kindOf(groupKind); kind != nil || !asked.plan || asked.stored {
+			return kind
+		}
+		if engine.GroupBearsOnNodes(groupKind.Group) || wrappers[wrapperKeyOf(read)] {
+			return s.undeclaredKind(groupKind)
+		}
+		return nil
+	}
 	for _, read := range s.input.Manifests {
-		s.takeManifest(read)
+		s.takeManifest(kindFor(read), read)
 	}
 	s.run.Covered = coveredKinds(s.input)
 	for _, read := range s.input.State {
-		groupKind := read.GroupVersionKind().GroupKind()
-		if kind := kindOf(groupKind); kind != nil && kind.Needs(&read.Unstructured) {
+		if kind := kindFor(read); kind != nil && kind.Needs(&read.Unstructured) {
 			object := s.objectFor(kind, read)
 			object.State = read
 			object.Subject = object.Subject || asked.stored && kind.Role != engine.StateOnly
 		}
 	}
+	s.linkWrappers()
 	return s.takeClusterSchemas()
 }
 
@@ -47,10 +58,9 @@ func (s *simulation) objectFor(kind *engine.Kind, read *manifest.Object) *engine
 	return object
 }
 
-func (s *simulation) takeManifest(read *manifest.Object) {
+func (s *simulation) takeManifest(kind *engine.Kind, read *manifest.Object) {
 	gvk := read.GroupVersionKind()
-	kind := kindOf(gvk.GroupKind())
-	if kind == nil {
+	if kind == nil || kind.Undeclared {
 		if rejection, refused := unserved(gvk); refused {
 			object := s.objectFor(&engine.Kind{GroupKind: gvk.GroupKind(), Namespaced: read.GetNamespace() != ""}, read)
 			object.Manifest, object.Subject = read, true
@@ -58,7 +68,7 @@ func (s *simulation) takeManifest(read *manifest.Object) {
 			return
 		}
 	}
-	if why := whySkipped(kind, read); why != "" {
+	if why := s.whySkipped(kind, read); why != "" {
 		s.skipped = append(s.skipped, report.Skipped{Kind: gvk.Kind, Name: read.GetName(), Source: read.Source(), Why: why})
 		return
 	}
@@ -72,13 +82,13 @@ func (s *simulation) takeManifest(read *manifest.Object) {
 	object.Manifest, object.Subject = read, true
 }
 
-func whySkipped(kind *engine.Kind, read *manifest.Object) string {
+func (s *simulation) whySkipped(kind *engine.Kind, read *manifest.Object) string {
 	switch {
 	case kind == nil && read.GroupVersionKind().GroupKind() == schema.GroupKind{Group: autoModeGroup, Kind: "NodeClass"}:
 		return "the controller of EKS Auto Mode is not public, so it cannot be simulated"
 	case kind == nil || !kind.Needs(&read.Unstructured):
 		return "nothing that is simulated reads it"
-	case kind.Role == engine.StateOnly:
+	case kind.Role == engine.StateOnly && (!s.run.Planning || !kind.BearsOnNodes()):
 		return "this kind counts only in the state"
 	default:
 		return ""

@@ -50,6 +50,8 @@ type Scope struct {
 	Namespace string
 	// Plan adds what can hold back the replacement of a node.
 	Plan bool
+	// Prune adds every kind that can bear on nodes, since any may be deleted.
+	Prune bool
 }
 
 // onlyInPlans are numerous, and bear on nothing but what blocks a replacement.
@@ -59,7 +61,7 @@ var onlyInPlans = []string{"Node", "Pod", "PodDisruptionBudget"}
 func (s Scope) Queries() []Query {
 	var queries []Query
 	for _, kind := range s.kinds() {
-		query := Query{Kind: publicKind(kind), Version: s.version(kind)}
+		query := Query{Kind: publicKind(kind), Version: s.version(kind.GroupKind)}
 		switch {
 		case kind == engine.Secret || kind == engine.ConfigMap:
 		case slices.Contains(onlyInPlans, kind.Kind) && !s.Plan:
@@ -81,6 +83,9 @@ func (s Scope) Queries() []Query {
 	for _, read := range s.Manifests {
 		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && kind.CRD != nil {
 			queries = append(queries, definitionOf(kind))
+		}
+		if s.Plan && isController(read) {
+			queries = append(queries, Query{Kind: publicKind(engine.Deployment), Name: read.GetName()})
 		}
 	}
 	return unique(queries)
@@ -112,7 +117,7 @@ func narrowed(query Query, kind *engine.Kind) []Query {
 
 // engines returns those that take any of the objects in question.
 func (s Scope) engines() []*engine.Engine {
-	if len(s.Manifests) == 0 && s.Target == nil {
+	if len(s.Manifests) == 0 && s.Target == nil || s.reachesAnything() {
 		return engines
 	}
 	asked := map[*engine.Kind]bool{}
@@ -128,12 +133,22 @@ func (s Scope) engines() []*engine.Engine {
 			asked[kindOf(resourceSetKind)] = true
 		}
 	}
+	for _, kind := range s.undeclaredKinds() {
+		if s.Plan && engine.OfClusterAPI(kind.Group) {
+			asked[clusterapi.MachineKind] = true
+		} else if s.Plan {
+			asked[kindOf(nodeClaimKind)] = true
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(engines), func(e *engine.Engine) bool {
 		return !slices.ContainsFunc(e.Kinds, func(kind *engine.Kind) bool { return asked[kind] })
 	})
 }
 
-var resourceSetKind = schema.GroupKind{Group: "addons." + clusterapi.Group, Kind: "ClusterResourceSet"}
+var (
+	resourceSetKind = schema.GroupKind{Group: "addons." + clusterapi.Group, Kind: "ClusterResourceSet"}
+	nodeClaimKind   = schema.GroupKind{Group: "karpenter.sh", Kind: "NodeClaim"}
+)
 
 // mayBeInASet reports whether an edit of this kind can make a stored set apply it again.
 func (s Scope) mayBeInASet(kind *engine.Kind) bool {
@@ -152,6 +167,9 @@ func (s Scope) kinds() []*engine.Kind {
 				kinds = append(kinds, kind)
 			}
 		}
+		if s.Plan {
+			kinds = append(kinds, clusterapi.MachinePool)
+		}
 	}
 	return unique(kinds)
 }
@@ -164,9 +182,13 @@ func ofClusterAPI(kind *engine.Kind) bool {
 func (s Scope) namespaces() []string {
 	var names []string
 	for _, read := range s.Manifests {
-		if kind := kindOf(read.GroupVersionKind().GroupKind()); kind != nil && ofClusterAPI(kind) || s.mayBeInASet(kind) {
+		kind := read.GroupVersionKind().GroupKind()
+		if engine.OfClusterAPI(kind.Group) && seemsNamespaced(kind) || s.mayBeInASet(kindOf(kind)) {
 			names = append(names, s.namespaceOf(read))
 		}
+	}
+	if s.Plan && slices.ContainsFunc(s.Manifests, reachesAnywhere) {
+		return []string{""}
 	}
 	if len(names) == 0 || s.Target != nil {
 		names = append(names, s.Namespace)
@@ -179,9 +201,9 @@ func (s Scope) namespaceOf(object *manifest.Object) string {
 }
 
 // version is that of the kind's manifests, so that the server converts what they are merged with.
-func (s Scope) version(kind *engine.Kind) string {
+func (s Scope) version(kind schema.GroupKind) string {
 	for _, read := range s.Manifests {
-		if gvk := read.GroupVersionKind(); gvk.GroupKind() == kind.GroupKind {
+		if gvk := read.GroupVersionKind(); gvk.GroupKind() == kind {
 			return gvk.Version
 		}
 	}

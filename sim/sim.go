@@ -66,8 +66,11 @@ func Plan(ctx context.Context, input Input) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.leaveUnprovedOpen()
 	planned := s.report(s.run.Objects())
-	planned.Changes = s.changes()
+	planned.Changes = append(s.changes(), s.unreadWhilePruning()...)
+	summary := report.Summarize(planned.Changes, s.evaluated())
+	planned.Summary = &summary
 	return planned, nil
 }
 

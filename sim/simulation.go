@@ -5,6 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/applier"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -22,6 +25,12 @@ type simulation struct {
 	input   Input
 	run     *engine.Run
 	skipped []report.Skipped
+	// applier is what the user has set of it.
+	applier applier.Applier
+	// undeclared holds the kinds that a plan has taken in although no engine lists them.
+	undeclared map[schema.GroupKind]*engine.Kind
+	// produced holds, for a wrapper, the stored objects that it has applied.
+	produced map[*engine.Object][]*engine.Object
 	// clusterSchemas are the state's own CRDs, which outrank the linked ones.
 	clusterSchemas map[kindVersion]lazySchema
 }
@@ -31,7 +40,11 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 	if err != nil {
 		return nil, err
 	}
+	if s.applier, err = applier.Chosen(input.Applier, input.FieldManager); err != nil {
+		return nil, err
+	}
 	s.run.Planning, s.run.Verifying = asked.plan, asked.verify
+	s.run.Unedited, s.run.Listed = len(input.Manifests) == 0, input.Listed
 	if err := s.takeIn(asked); err != nil {
 		return nil, err
 	}
@@ -45,6 +58,7 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 	}
 	if asked.plan || s.run.Focus != nil && s.run.Focus.Kind.Explained {
 		s.compareSpecs()
+		s.run.VouchForControllers()
 	}
 	for _, e := range engines {
 		if e.Simulate == nil {

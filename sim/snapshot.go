@@ -11,16 +11,18 @@ import (
 )
 
 // SnapshotQueries are the reads that a snapshot starts with: all that any command could ask of the scope's namespace,
-// or of its manifests'. Their answers lead to SnapshotFollowUps.
-func (s Scope) SnapshotQueries() []Query {
-	queries := Scope{Namespace: s.Namespace, Plan: true}.Queries()
+// or of its manifests', given the kinds that the cluster serves. Their answers lead to SnapshotFollowUps.
+func (s Scope) SnapshotQueries(served []Kind) []Query {
+	everything := Scope{Namespace: s.Namespace, Plan: true, Prune: true}
+	queries := slices.Concat(everything.Queries(), everything.UndeclaredQueries(served))
 	for _, kind := range allKinds() {
 		if kind.CRD != nil {
 			queries = append(queries, definitionOf(kind))
 		}
 	}
 	if s.Namespace != "" {
-		queries = append(queries, s.Queries()...)
+		s.Plan, s.Prune = true, true
+		queries = slices.Concat(queries, s.Queries(), s.UndeclaredQueries(served))
 	}
 	return inAnyVersion(queries)
 }
@@ -62,8 +64,8 @@ func (s Scope) Listed(state manifest.State) map[schema.GroupKind]bool {
 			answered[manifest.Read{Kind: kind.Kind, Namespace: s.namespaceOf(object), Name: object.GetName()}] = true
 		}
 	}
-	s.Plan = true
-	for _, query := range slices.Concat(s.Queries(), s.FollowUps(state.Objects)) {
+	s.Plan, s.Prune = true, false // pruning deletes only what the snapshot holds
+	for _, query := range slices.Concat(s.Queries(), s.UndeclaredQueries(s.undeclaredKinds()), s.FollowUps(state.Objects)) {
 		read := query.Read()
 		if !answered[read] && !answered[manifest.Read{Kind: read.Kind}] && !answered[manifest.Read{Kind: read.Kind, Namespace: read.Namespace}] {
 			listed[query.Kind.GroupKind] = false

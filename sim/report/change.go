@@ -8,12 +8,18 @@ type Change struct {
 	// Action is Create, Update, None or Delete.
 	Action Verb `json:"action"`
 	// Rejected means that the API server would refuse the edit, so that nothing of it takes effect.
-	Rejected  bool          `json:"rejected,omitzero"`
-	Fields    []Field       `json:"fields"`
-	Replaced  []Replacement `json:"replaced"`
-	Undecided []Undecided   `json:"undecided"`
+	Rejected bool `json:"rejected,omitzero"`
+	// Uncompared means that the object may be stored, but was not read, so that Fields cannot say what differs.
+	Uncompared bool          `json:"uncompared,omitzero"`
+	Fields     []Field       `json:"fields"`
+	Replaced   []Replacement `json:"replaced"`
+	Undecided  []Undecided   `json:"undecided"`
 	// Nodes counts all of the object's NodeClaims or Machines in the state.
 	Nodes int `json:"nodes,omitzero"`
+	// Uncounted means that nodes go which the state does not hold, beyond those in Replaced.
+	Uncounted bool `json:"uncounted,omitzero"`
+	// ScaledDown is how many nodes go because fewer are wanted. The controller picks which.
+	ScaledDown int `json:"scaledDown,omitzero"`
 	// Rollouts give the pace of the replacements, for each owner.
 	Rollouts []Rollout `json:"rollouts,omitzero"`
 	// Notes are consequences that fit nowhere else, such as what still depends on a deleted object.
@@ -25,14 +31,18 @@ func (c Change) Ref() string {
 	return ref(c.Kind, c.Namespace, c.Name)
 }
 
-// Field is one difference in the spec or the predicted status. Before or After is nil where there is no value.
+// Field is one difference in the spec, the labels and annotations, or the predicted status. Before or After is nil where there is no value.
 type Field struct {
 	Path   string `json:"path"`
 	Before any    `json:"before"`
 	After  any    `json:"after"`
 	Source string `json:"source,omitzero"`
-	// Replaces means that this edit replaces nodes, whether or not the state has any.
+	// Item is the name or key of the list item that Path leads into.
+	Item string `json:"item,omitzero"`
+	// Replaces means that this edit replaces nodes, unless it was shown that there are none.
 	Replaces bool `json:"replaces,omitzero"`
+	// Undecided means that it was not shown what this edit does to nodes.
+	Undecided bool `json:"undecided,omitzero"`
 	// Private marks user data and the like, which formats that get published leave out.
 	Private bool `json:"private,omitzero"`
 }
@@ -47,7 +57,9 @@ type Replacement struct {
 	Fields []string `json:"fields"`
 	// Detail gives the values that differ.
 	Detail string `json:"detail,omitzero"`
-	// Already means that it is drifted without the edit too.
+	// Deleted means that nothing takes its place.
+	Deleted bool `json:"deleted,omitzero"`
+	// Already means that it goes without the change too. With no manifests it means that it is marked Drifted.
 	Already bool `json:"already,omitzero"`
 	// BlockedBy names what holds the replacement back.
 	BlockedBy string `json:"blockedBy,omitzero"`
@@ -58,6 +70,8 @@ type Replacement struct {
 type Undecided struct {
 	Name string `json:"name"`
 	Why  string `json:"why"`
+	// Uncounted means that the entry stands for whatever nodes there are, since the state does not hold them.
+	Uncounted bool `json:"uncounted,omitzero"`
 }
 
 // Rollout is the pace at which one NodePool or MachineDeployment replaces its nodes.

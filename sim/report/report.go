@@ -20,8 +20,9 @@ type Report struct {
 	Skipped []Skipped     `json:"skipped"`
 	// Unchecked holds what concerns the whole run, such as a controller of another version.
 	Unchecked []Unchecked `json:"unchecked"`
-	// Changes is nil unless the report is a plan.
+	// Changes and Summary are nil unless the report is a plan.
 	Changes []Change `json:"changes,omitzero"`
+	Summary *Summary `json:"summary,omitzero"`
 	// Differences and Verification are nil unless the report is that of verify.
 	Differences  []Difference  `json:"differences,omitzero"`
 	Verification *Verification `json:"verification,omitzero"`

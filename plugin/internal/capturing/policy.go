@@ -79,7 +79,7 @@ func partitionOf(region string) string {
 // leastRules come from the queries that a snapshot makes.
 func leastRules() []rbacv1.PolicyRule {
 	var rules []rbacv1.PolicyRule
-	for _, query := range slices.Concat(sim.Scope{}.SnapshotQueries(), sim.SnapshotQueriesOfAnyName()) {
+	for _, query := range slices.Concat(sim.Scope{}.SnapshotQueries(sim.UsuallyUndeclared()), sim.SnapshotQueriesOfAnyName()) {
 		rule := ruleFor(query)
 		at := slices.IndexFunc(rules, func(other rbacv1.PolicyRule) bool { return canJoin(other, rule) })
 		if at < 0 {
@@ -124,5 +124,8 @@ func canJoin(a, b rbacv1.PolicyRule) bool {
 }
 
 func union(a, b []string) []string {
+	if slices.Contains(a, rbacv1.ResourceAll) || slices.Contains(b, rbacv1.ResourceAll) {
+		return []string{rbacv1.ResourceAll}
+	}
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -43,7 +43,15 @@ func (c *Client) Read(ctx context.Context, queries []sim.Query) (State, error) {
 // ReadScope reads all that a simulation of the scope needs.
 func (c *Client) ReadScope(ctx context.Context, scope sim.Scope) (State, error) {
 	var state State
-	err := c.readInto(ctx, &state, scope.Queries())
+	queries := scope.Queries()
+	if scope.NeedsDiscovery() {
+		served, err := c.Served(ctx)
+		if err != nil {
+			return state, err
+		}
+		queries = append(queries, scope.UndeclaredQueries(served)...)
+	}
+	err := c.readInto(ctx, &state, queries)
 	if err == nil {
 		err = c.readInto(ctx, &state, scope.FollowUps(state.Objects))
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -52,8 +51,6 @@ type Plan struct {
 	Overlaps []string
 	// Notes are warnings, and changes that the report does not list.
 	Notes []string
-	// NodesUnread means that the report cannot count the nodes that get replaced.
-	NodesUnread bool
 
 	save func(ctx context.Context) error
 }
@@ -74,7 +71,6 @@ func (p *Plan) simulate(ctx context.Context, input sim.Input) (err error) {
 	if p.Report, err = sim.Plan(ctx, input); err != nil {
 		return err
 	}
-	p.NodesUnread = cluster.NoteUnreadNodes(input, p.Report) || p.NodesUnread
 	p.refuse()
 	return nil
 }

@@ -72,7 +72,7 @@ func (f *File) Plan(ctx context.Context, text []byte) (*Plan, error) {
 	plan := &Plan{save: func(context.Context) error { return f.write(text) }}
 	if input.Manifests = objects; len(input.State)+len(input.Listed) == 0 {
 		plan.Notes = append(plan.Notes, "with no cluster and no --state, the plan is against the file as it was, and counts no nodes")
-		input.State, plan.NodesUnread = f.soundBefore(ctx, input), true
+		input.State = f.soundBefore(ctx, input)
 	}
 	return plan, plan.simulate(ctx, input)
 }

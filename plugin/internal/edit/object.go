@@ -135,6 +135,7 @@ func (o *Object) against(ctx context.Context, input sim.Input, edited *manifest.
 		return nil, nil, err
 	}
 	input.Manifests, input.State = []*manifest.Object{change.result}, append(slices.Clip(input.State), baseline)
+	input.Applier, input.FieldManager = "kubectl", "" // the edit is a patch, whoever applies the manifest
 	return plan, change, plan.simulate(ctx, input)
 }
 

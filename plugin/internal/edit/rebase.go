@@ -11,6 +11,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -70,8 +71,9 @@ func (r *rebased) notes() []string {
 	if r.moved {
 		notes = append(notes, "somebody else has changed this object since the edit began; the plan is against their version")
 	}
-	if metadata, ok := r.patch["metadata"].(map[string]any); ok {
-		notes = append(notes, fmt.Sprintf("the edit changes metadata.%s, which a plan does not list", strings.Join(slices.Sorted(maps.Keys(metadata)), " and metadata.")))
+	metadata, _ := r.patch["metadata"].(map[string]any)
+	if unlisted := lo.Without(slices.Sorted(maps.Keys(metadata)), "labels", "annotations"); len(unlisted) > 0 {
+		notes = append(notes, fmt.Sprintf("the edit changes metadata.%s, which a plan does not list", strings.Join(unlisted, " and metadata.")))
 	}
 	if manager := sim.Manager(r.stored); manager != "" {
 		notes = append(notes, manager+" manages this object, and will undo the edit when it next applies its source; change the source instead")

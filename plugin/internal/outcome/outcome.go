@@ -14,6 +14,7 @@ type Exit int
 
 // The exit codes. Of those that apply, the lowest wins.
 const (
+	Passed      Exit = 0
 	CouldNotRun Exit = 1
 	Failed      Exit = 2
 	Undecided   Exit = 3
@@ -76,24 +77,36 @@ func (p Policy) Check(rep *report.Report) error {
 		failed = failed || counts && result.Verdict != report.Unknown ||
 			slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return p.FailOn.Severity(f.Severity) })
 	}
-	replaced := 0
-	for _, change := range rep.Changes {
-		replaced += len(change.Replaced)
-		undecided = undecided || len(change.Undecided) > 0 && p.FailOn.Verdict(report.Unknown)
-		changed = changed || change.Action != report.None
+	if rep.Summary != nil {
+		nodes := p.CheckNodes(*rep.Summary)
+		failed, undecided = failed || nodes == Failed, undecided || nodes == Undecided
+		changed = rep.Summary.Replaced > 0 || slices.ContainsFunc(rep.Changes, func(change report.Change) bool { return change.Action != report.None })
 	}
 	if rep.Verification != nil {
 		failed = failed || len(rep.Differences) > 0
 		undecided = undecided || len(rep.Verification.Unverified) > 0 && p.FailOn.Verdict(report.Unknown)
 	}
 	switch {
-	case failed || p.MaxReplaced != nil && replaced > *p.MaxReplaced:
+	case failed:
 		return Failed
 	case undecided:
 		return Undecided
-	case p.OnChange && (changed || replaced > 0):
+	case p.OnChange && changed:
 		return Changed
 	default:
 		return nil
+	}
+}
+
+// CheckNodes returns the Exit that a plan deserves for its nodes, or Passed. A limit is held only by a summary that is complete.
+func (p Policy) CheckNodes(summary report.Summary) Exit {
+	limited := p.MaxReplaced != nil
+	switch {
+	case limited && summary.Replaced > *p.MaxReplaced:
+		return Failed
+	case limited && !summary.Complete, summary.Unknown && p.FailOn.Verdict(report.Unknown):
+		return Undecided
+	default:
+		return Passed
 	}
 }

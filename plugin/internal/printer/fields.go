@@ -34,9 +34,15 @@ func fieldLines(field report.Field) []diffLine {
 	if field.Replaces {
 		line.remark = strings.TrimSuffix("replaces nodes ("+field.Source+")", " ()")
 	}
+	if field.Undecided {
+		line.remark = strings.TrimSuffix("may replace nodes ("+field.Source+")", " ()")
+	}
 	isStatus := strings.HasPrefix(path, "status")
 	if isStatus {
 		path = lastIndex.ReplaceAllString(path, "") // the order of a status's lists means nothing
+	}
+	if field.Item != "" && !isStatus {
+		path += " (" + field.Item + ")"
 	}
 	before, _ := field.Before.(string)
 	after, _ := field.After.(string)

@@ -8,27 +8,22 @@ import (
 
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // writeJUnit makes a test of each object. It fails where the exit code would be 2, and is an error where that would be 3.
 func writeJUnit(w io.Writer, rep *report.Report, options Options) error {
 	suite := junit.Testsuite{Name: "kubectl nodeclass", Time: "0"}
-	replaced := 0
 	for _, object := range problemsByObject(rep) {
 		suite.AddTestcase(testcase(object, options))
-		replaced += object.replaced
 	}
 	expected, _ := expectedPreviews(rep)
 	for _, skipped := range expected {
 		suite.AddTestcase(junit.Testcase{Classname: skipped.Kind, Name: xmlText(skipped.Kind + "/" + skipped.Name), Skipped: &junit.Result{Message: skipped.Why}})
 	}
-	if limit := options.MaxReplaced; limit != nil {
-		test := junit.Testcase{Classname: "plan", Name: fmt.Sprintf("at most %s replaced", count(*limit, "node"))}
-		if replaced > *limit {
-			test.Failure = &junit.Result{Type: replacesRule.ID, Message: (&nodeTally{replaced: replaced}).summary(limit)}
-		}
-		suite.AddTestcase(test)
+	if rep.Summary != nil {
+		suite.AddTestcase(nodesTestcase(rep, options))
 	}
 	var suites junit.Testsuites
 	suites.AddSuite(suite)
@@ -38,21 +33,38 @@ func writeJUnit(w io.Writer, rep *report.Report, options Options) error {
 	return suites.WriteXML(w)
 }
 
+func nodesTestcase(rep *report.Report, options Options) junit.Testcase {
+	test := junit.Testcase{Classname: "plan", Name: "every node decided"}
+	if limit := options.MaxReplaced; limit != nil {
+		test.Name = fmt.Sprintf("at most %s replaced", count(*limit, "node"))
+	}
+	headline := planSummary(rep, options.MaxReplaced)
+	switch (outcome.Policy{FailOn: options.FailOn, MaxReplaced: options.MaxReplaced}).CheckNodes(*rep.Summary) {
+	case outcome.Failed:
+		test.Failure = &junit.Result{Type: replacesRule.ID, Message: headline}
+	case outcome.Undecided:
+		test.Error = &junit.Result{Type: undecidedRule.ID, Message: headline}
+	default:
+		test.SystemOut = &junit.Output{Data: headline}
+	}
+	return test
+}
+
 func testcase(object *objectProblems, options Options) junit.Testcase {
 	test := junit.Testcase{Classname: xmlText(object.kind), Name: xmlText(object.ref)}
 	var lines []string
 	for _, p := range object.problems {
 		line := xmlText(strings.TrimPrefix(fmt.Sprintf("%s: %s [%s] %s", p.source, p.severity, p.rule, p), ": "))
 		lines = append(lines, line)
-		outcome := &junit.Result{Type: p.rule, Message: xmlText(p.String())}
+		result := &junit.Result{Type: p.rule, Message: xmlText(p.String())}
 		isFinding := p.verdict == "" && p.rule != replacesRule.ID
 		switch {
 		case test.Failure != nil:
 		case p.verdict == report.Unknown && options.FailOn.Verdict(p.verdict):
-			test.Error = outcome
+			test.Error = result
 		case p.rule == differsRule.ID || isFinding && options.FailOn.Severity(p.severity),
 			p.severity == report.Error && object.verdict != report.Unknown && options.FailOn.Verdict(object.verdict):
-			test.Failure, test.Error = outcome, nil
+			test.Failure, test.Error = result, nil
 		}
 	}
 	if len(lines) > 0 {

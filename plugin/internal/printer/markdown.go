@@ -138,7 +138,7 @@ func nodeLists(change report.Change) string {
 		lists += "\n" + folded(count(len(replaced), "node")+" replaced", bullets(replaced))
 	}
 	if len(undecided) > 0 {
-		lists += "\n" + folded(undecidedNodes(change, len(undecided)), bullets(undecided))
+		lists += "\n" + folded(undecidedNodes(change.Undecided), bullets(undecided))
 	}
 	return lists
 }

@@ -61,7 +61,7 @@ func quiet(change report.Change) bool {
 
 // isBare reports whether a change has nothing to show below its heading.
 func isBare(change report.Change) bool {
-	return len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0
+	return len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0 && !change.Uncounted
 }
 
 func (p *page) change(change report.Change, result report.Result) {
@@ -94,12 +94,16 @@ func changeRemark(change report.Change) string {
 	switch {
 	case change.Rejected:
 		return "is refused, so none of this takes effect"
+	case change.Uncompared:
+		return "could not be compared with what is stored"
 	case change.Action == report.Create:
 		return "is new"
 	case change.Action == report.Delete:
 		return "gets deleted"
-	case change.Action == report.None:
+	case change.Action == report.None && len(change.Undecided) == 0:
 		return "is unchanged"
+	case change.Action == report.None:
+		return "has no certain change"
 	default:
 		return ""
 	}

@@ -87,12 +87,12 @@ func changeProblems(change report.Change, source string) []problem {
 			problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, field: field.Path, source: field.Source, message: message})
 		}
 	}
-	if len(problems) == 0 && len(change.Replaced) > 0 {
+	if summary := change.Summary(); len(problems) == 0 && (len(change.Replaced)+summary.Replaced > 0 || summary.Uncounted) {
 		problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, source: source, message: message})
 	}
 	for _, group := range groupByReason(change.Undecided) {
 		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
-			message: undecidedNodes(change, len(group)) + ": " + group[0].Why})
+			message: undecidedNodes(group) + ": " + group[0].Why})
 	}
 	return problems
 }
@@ -133,7 +133,6 @@ type hidden struct{}
 type objectProblems struct {
 	kind, ref string
 	verdict   report.Verdict
-	replaced  int
 	problems  []problem
 }
 
@@ -154,7 +153,7 @@ func problemsByObject(rep *report.Report) []*objectProblems {
 	}
 	for _, change := range rep.Changes {
 		object := entry(change.Kind, change.Ref())
-		object.replaced, object.problems = len(change.Replaced), append(object.problems, changeProblems(change, sources[object.ref])...)
+		object.problems = append(object.problems, changeProblems(change, sources[object.ref])...)
 	}
 	for _, difference := range rep.Differences {
 		object := entry(difference.Kind, difference.Ref())

@@ -104,7 +104,11 @@ func (c *Capture) readState(ctx context.Context, scope sim.Scope) (manifest.Stat
 		return askFiles(files, scope), nil
 	}
 	var state manifest.State
-	err := c.ask(ctx, &state, scope.SnapshotQueries())
+	served, err := c.Cluster.Served(ctx)
+	if err != nil {
+		return state, err
+	}
+	err = c.ask(ctx, &state, scope.SnapshotQueries(served))
 	if err == nil {
 		err = c.ask(ctx, &state, scope.SnapshotFollowUps(slices.Concat(state.Objects, files.Objects)))
 	}
@@ -145,6 +149,9 @@ func askFiles(files manifest.State, scope sim.Scope) manifest.State {
 	var state manifest.State
 	for _, object := range files.Objects {
 		kind, known := sim.KindOf(object.GroupVersionKind().GroupKind())
+		if groupKind := object.GroupVersionKind().GroupKind(); sim.IsUndeclared(groupKind) {
+			kind, known = sim.Kind{GroupKind: groupKind}, true
+		}
 		own := sim.Query{Kind: kind, Namespace: cmp.Or(object.GetNamespace(), scope.Namespace, "default"), Name: object.GetName()}
 		if !byName[kind] || named[own.Read()] {
 			state.Objects = append(state.Objects, object)

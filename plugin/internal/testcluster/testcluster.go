@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -89,9 +90,12 @@ func needPrograms(t testing.TB) {
 	}
 }
 
-// Program returns the path of a program that is installed beside the server, such as kubectl.
+// Program returns the path of a program that is installed beside the server, such as kubectl, or else its bare name.
 func Program(name string) string {
-	return filepath.Join(os.Getenv(assetsVariable), name)
+	if path, err := exec.LookPath(filepath.Join(os.Getenv(assetsVariable), name)); err == nil {
+		return path
+	}
+	return name
 }
 
 func start(definitions []string) (*Cluster, error) {

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
 // Schema is one version of a CRD. It is safe for concurrent use.
@@ -23,6 +25,8 @@ type Schema struct {
 	// The validators are built on first use, since stored objects need only defaults.
 	openAPI func() (validation.SchemaValidator, error)
 	rules   *ruleCompiler
+	// Types returns the schema as server-side apply reads it.
+	Types func() (managedfields.TypeConverter, error)
 }
 
 // NewSchema prepares one version of a CRD, served or not.
@@ -47,7 +51,18 @@ func NewSchema(crd *apiextensionsv1.CustomResourceDefinition, version *apiextens
 			return validator, err
 		}),
 		rules: &ruleCompiler{structural: structural},
+		Types: sync.OnceValues(func() (managedfields.TypeConverter, error) {
+			return typesOf(structural, map[string]any{"group": crd.Spec.Group, "version": version.Name, "kind": crd.Spec.Names.Kind})
+		}),
 	}, nil
+}
+
+// typesOf lets unknown fields through, so that Admit is the one to refuse them.
+func typesOf(structural *structuralschema.Structural, gvk map[string]any) (managedfields.TypeConverter, error) {
+	model := structural.ToKubeOpenAPI()
+	model.AddExtension("x-kubernetes-group-version-kind", []any{gvk})
+	model.SetProperty("metadata", *new(spec.Schema).Typed("object", ""))
+	return managedfields.NewTypeConverter(map[string]*spec.Schema{"object": model}, true)
 }
 
 // Default fills in the schema's defaults, as reading a stored object does. It keeps unknown fields.

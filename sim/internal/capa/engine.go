@@ -48,10 +48,11 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	}
 	noteTopologies(run)
 	if run.Planning {
-		for _, object := range controlPlanes {
+		for _, object := range slices.Concat(controlPlanes, run.Subjects(kinds.Cluster.Kind)) {
 			refineChange(object)
 		}
 		noteDeletions(run, users)
+		vouch(run)
 	}
 	return kinds.FinishOldVersions(run)
 }

@@ -4,42 +4,23 @@ import (
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/machine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// refineChange corrects the two lists of a control plane that a comparison by position gets wrong.
+// refineChange drops the differences that the controller undoes.
 func refineChange(object *engine.Object) {
 	change := &object.Change
 	if change.Action != report.Update {
 		return
 	}
-	change.Fields = slices.DeleteFunc(change.Fields, func(field report.Field) bool {
-		return fieldpath.Within(field.Path, "spec.addons") || writtenBack(object, field)
-	})
-	if change.Fields = slices.Concat(addonFields(object), change.Fields); len(change.Fields) == 0 {
+	if change.Fields = slices.DeleteFunc(change.Fields, func(field report.Field) bool { return writtenBack(object, field) }); len(change.Fields) == 0 {
 		change.Action = report.None
 	}
-}
-
-// addonFields pairs addons by name.
-func addonFields(object *engine.Object) []report.Field {
-	addonsOf := func(content *unstructured.Unstructured) any {
-		addons := fieldpath.Items(content.Object, "spec.addons")
-		return map[string]any{"addons": append([]any{}, addons...)} // no list is the same as an empty one
-	}
-	fields := diff.Spec(addonsOf(object.Stored), addonsOf(object.Current), true)
-	for i := range fields {
-		fields[i].Source = object.SourceOf(fields[i].Path)
-	}
-	return fields
 }
 
 // writtenBack tells what an apply removes from a subnet and the controller fills in again, such as its zone and range.

@@ -31,28 +31,30 @@ var (
 	ClusterKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "Cluster"}, Plural: "clusters", ShortNames: []string{"cl"},
 		Namespaced: true, CRD: crds.Named(Group, "clusters"), KeepsDeletion: true,
-		Convert: Between[clusterv1beta1.Cluster, clusterv1.Cluster]().convertPlainly,
+		Canonical: canonical("topology", "infrastructureRef", "controlPlaneRef"),
+		Convert:   Between[clusterv1beta1.Cluster, clusterv1.Cluster]().convertPlainly,
 	}
 	MachineKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "Machine"}, Plural: "machines", ShortNames: []string{"ma"},
-		Namespaced: true, CRD: crds.Named(Group, "machines"),
+		Namespaced: true, CRD: crds.Named(Group, "machines"), Generated: true,
 		Convert: Between[clusterv1beta1.Machine, clusterv1.Machine]().convertPlainly,
 	}
 	MachineSetKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "MachineSet"}, Plural: "machinesets", ShortNames: []string{"ms"},
-		Namespaced: true, CRD: crds.Named(Group, "machinesets"),
+		Namespaced: true, CRD: crds.Named(Group, "machinesets"), Generated: true,
 		Convert: Between[clusterv1beta1.MachineSet, clusterv1.MachineSet]().convertPlainly,
 	}
 	MachineDeploymentKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: Group, Kind: "MachineDeployment"}, Plural: "machinedeployments", ShortNames: []string{"md"},
-		Namespaced: true, CRD: crds.Named(Group, "machinedeployments"), Planned: true, Canonical: canonicalDeployment,
+		Namespaced: true, CRD: crds.Named(Group, "machinedeployments"), Planned: true,
+		Canonical: canonical("template.spec", "template.spec.infrastructureRef", "template.spec.bootstrap.configRef"),
 		Templates: []string{"naming", "machineNamingStrategy"},
 		Convert:   Between[clusterv1beta1.MachineDeployment, clusterv1.MachineDeployment]().convertPlainly,
 	}
 	KubeadmControlPlaneKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: ControlPlaneGroup, Kind: "KubeadmControlPlane"}, Plural: "kubeadmcontrolplanes", ShortNames: []string{"kcp"},
-		Namespaced: true,
-		Convert:    Between[kubeadmv1beta1.KubeadmControlPlane, kubeadmv1.KubeadmControlPlane]().convertPlainly,
+		Namespaced: true, Canonical: canonical("", "machineTemplate.infrastructureRef"),
+		Convert: Between[kubeadmv1beta1.KubeadmControlPlane, kubeadmv1.KubeadmControlPlane]().convertPlainly,
 	}
 	// ClusterClassKind is read only for the templates that it names, so it is not in Kinds.
 	ClusterClassKind = &engine.Kind{
@@ -64,19 +66,24 @@ var (
 	Kinds = []*engine.Kind{ClusterKind, MachineKind, MachineSetKind, MachineDeploymentKind, KubeadmControlPlaneKind}
 )
 
+// MachinePool is not simulated. A plan takes it in for its nodes, which have no Machines.
+var MachinePool = &engine.Kind{GroupKind: schema.GroupKind{Group: Group, Kind: "MachinePool"}, Plural: "machinepools", Namespaced: true}
+
 // MicroK8sControlPlane belongs to the MicroK8s engine, but others follow its references.
 var MicroK8sControlPlane = schema.GroupKind{Group: ControlPlaneGroup, Kind: "MicroK8sControlPlane"}
 
-// canonicalDeployment leaves out what Cluster API does not store: a reference's version and namespace, and a version without its v.
-func canonicalDeployment(spec map[string]any) {
-	for _, path := range []string{"template.spec.infrastructureRef", "template.spec.bootstrap.configRef"} {
-		if ref, ok := fieldpath.Get(spec, path).(map[string]any); ok && ref["apiVersion"] != nil {
-			ref["apiVersion"] = RefAt(spec, path).Group
-			delete(ref, "namespace")
+// canonical leaves out what Cluster API does not store: a reference's version and namespace, and a version without its v.
+func canonical(versioned string, references ...string) func(spec map[string]any) {
+	return func(spec map[string]any) {
+		for _, path := range references {
+			if ref, ok := fieldpath.Get(spec, path).(map[string]any); ok && ref["apiVersion"] != nil {
+				ref["apiVersion"] = RefAt(spec, path).Group
+				delete(ref, "namespace")
+			}
 		}
-	}
-	if machine, ok := fieldpath.Get(spec, "template.spec").(map[string]any); ok && fieldpath.Text(machine, "version") != "" {
-		machine["version"] = "v" + strings.TrimPrefix(fieldpath.Text(machine, "version"), "v")
+		if holder, ok := fieldpath.Get(spec, versioned).(map[string]any); ok && fieldpath.Text(holder, "version") != "" {
+			holder["version"] = "v" + strings.TrimPrefix(fieldpath.Text(holder, "version"), "v")
+		}
 	}
 }
 

@@ -11,26 +11,31 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// identityKeys tell the items of an unordered list apart.
-var identityKeys = []string{"deviceName", "key", "type", "id", "name", "clusterResourceSetName"}
+// identityKeys tell the items of a list apart.
+var identityKeys = []string{"deviceName", "key", "type", "id", "name", "path", "clusterResourceSetName"}
 
 type differ struct {
-	unordered bool
-	fields    []report.Field
+	unordered func(list string) bool
+	// item names the list item that is being compared.
+	item   string
+	fields []report.Field
 }
 
 // Spec compares two specs. With unordered, moving a list's items is no difference.
 func Spec(before, after any, unordered bool) []report.Field {
+	return At("spec", before, after, func(string) bool { return unordered })
+}
+
+// At is Spec for any part of an object. unordered tells the lists whose order means nothing, and may be nil.
+func At(path string, before, after any, unordered func(list string) bool) []report.Field {
 	d := &differ{unordered: unordered}
-	d.compare("spec", before, after)
+	d.compare(path, before, after)
 	return d.fields
 }
 
 // Status compares two statuses, order, times and generations aside.
 func Status(before, after any) []report.Field {
-	d := &differ{unordered: true}
-	d.compare("status", settled("", before), settled("", after))
-	return d.fields
+	return At("status", settled("", before), settled("", after), func(string) bool { return true })
 }
 
 // settled copies a status without what changes from one reconcile to the next, and without empty values.
@@ -83,12 +88,19 @@ func (d *differ) compare(path string, before, after any) {
 }
 
 func (d *differ) add(path string, before, after any) {
-	d.fields = append(d.fields, report.Field{Path: path, Before: before, After: after})
+	d.fields = append(d.fields, report.Field{Path: path, Item: d.item, Before: before, After: after})
 }
 
 // compareLists gives an item its index in after, and a removed one its index in before.
+// Where order matters and items have changed places, the difference is the whole list.
 func (d *differ) compareLists(path string, before, after []any) {
-	partner := d.pair(before, after)
+	unordered := d.unordered != nil && d.unordered(path)
+	partner := pair(before, after, unordered)
+	stayed := slices.DeleteFunc(slices.Clone(partner), func(j int) bool { return j < 0 })
+	if !unordered && !slices.IsSorted(stayed) {
+		d.add(path, before, after)
+		return
+	}
 	for j, item := range before {
 		if !slices.Contains(partner, j) {
 			d.add(fieldpath.Index(path, j), item, nil)
@@ -101,13 +113,18 @@ func (d *differ) compareLists(path string, before, after []any) {
 		case strings.HasSuffix(path, ".conditions") && !reflect.DeepEqual(before[j], after[i]):
 			d.add(fieldpath.Index(path, i), before[j], after[i]) // a condition's status says nothing without its type
 		default:
+			outer := d.item
+			if name, named := identity(after[i]).(string); named {
+				d.item = name
+			}
 			d.compare(fieldpath.Index(path, i), before[j], after[i])
+			d.item = outer
 		}
 	}
 }
 
 // pair returns, for each item of after, the index of its former self in before, or -1.
-func (d *differ) pair(before, after []any) []int {
+func pair(before, after []any, unordered bool) []int {
 	partner, taken := slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))
 	match := func(same func(i, j int) bool) {
 		for i := range after {
@@ -118,13 +135,13 @@ func (d *differ) pair(before, after []any) []int {
 			}
 		}
 	}
-	if !d.unordered {
-		match(func(i, j int) bool { return i == j })
-		return partner
-	}
 	match(func(i, j int) bool { return reflect.DeepEqual(before[j], after[i]) })
 	match(func(i, j int) bool { return identity(after[i]) != nil && identity(before[j]) == identity(after[i]) })
-	match(func(i, j int) bool { return sameShape(before[j], after[i]) })
+	if unordered {
+		match(func(i, j int) bool { return sameShape(before[j], after[i]) })
+	} else {
+		match(func(i, j int) bool { return i == j && identity(before[j]) == nil && identity(after[i]) == nil })
+	}
 	return partner
 }
 

@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -24,6 +25,15 @@ type Engine struct {
 	Unserved func(gvk schema.GroupVersionKind) (rejection report.Rejection, refused bool)
 	// Locate finds what stands for an object that why asks about and the state lacks, as a NodeClaim does for its Node.
 	Locate func(run *Run, kind *Kind, name string) *Object
+	// Stamps are the labels and annotations that its controllers write back if an apply removes them.
+	Stamps []string
+	// Adopted reports whether a stored object that has a controlling owner was written by hand all the same,
+	// and Made whether one that has none is a controller's work. Pruning goes by them.
+	Adopted, Made func(stored *unstructured.Unstructured) bool
+	// Reach returns what tells the nodes of an object, or false for one that is not this engine's to tell.
+	// The frame leaves those undecided where no engine vouches for a change.
+	Reach func(run *Run) func(object *Object) (Reach, bool)
 	// Simulate fills in the results of the run's subjects and, if the run is a plan, what their changes replace.
+	// In a plan it also vouches for each change whose effect on nodes it has shown; see Object.Vouch.
 	Simulate func(ctx context.Context, run *Run) error
 }

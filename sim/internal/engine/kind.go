@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -59,12 +61,20 @@ type Kind struct {
 	// Templates are the names of other fields in which ${NAME} or {{ }} is meant.
 	Templates []string
 
-	// Planned gives manifests of a Context kind an entry in a plan. Simulated kinds always have one.
+	// Planned marks a Context kind whose manifests an engine follows to their nodes, as it does for every Simulated kind.
 	Planned bool
+	// Authored means that no controller writes to the spec, so that every field of it came from a manifest or is a default.
+	Authored bool
+	// Undeclared marks a kind that can bear on nodes, and that no engine lists. Only a plan takes it in.
+	Undeclared bool
+	// Typed is the Go type of a built-in kind, which says how its lists are merged. It is nil for a custom resource.
+	Typed runtime.Object
 	// Generated kinds are made by a controller, so --prune leaves them alone.
 	Generated bool
 	// Unordered means that the order of no list in the spec matters.
 	Unordered bool
+	// UnorderedLists are the paths of which that holds in a kind of which it does not hold throughout.
+	UnorderedLists []string
 	// Canonical respells a copy of the spec before a plan compares it, as 1Ti for 1024Gi. It may be nil.
 	Canonical func(spec map[string]any)
 
@@ -83,7 +93,22 @@ func (k *Kind) Needs(object *unstructured.Unstructured) bool {
 	return (len(k.Names) == 0 || slices.Contains(k.Names, object.GetName())) && (k.Needed == nil || k.Needed(object))
 }
 
-// InPlans reports whether a manifest of the kind gets an entry in a plan.
+// BearsOnNodes reports whether a change to an object of the kind may replace nodes, and so gets an entry in a plan.
+func (k *Kind) BearsOnNodes() bool {
+	return k.Undeclared || k == Deployment || GroupBearsOnNodes(k.Group)
+}
+
+// GroupBearsOnNodes reports whether an API group is Karpenter's, EKS Auto Mode's, or that of Cluster API or a provider of it.
+func GroupBearsOnNodes(group string) bool {
+	return slices.Contains([]string{"karpenter.sh", "karpenter.k8s.aws", "eks.amazonaws.com"}, group) || OfClusterAPI(group)
+}
+
+// OfClusterAPI reports whether an API group is that of Cluster API or a provider of it.
+func OfClusterAPI(group string) bool {
+	return strings.HasSuffix("."+group, ".cluster.x-k8s.io")
+}
+
+// InPlans reports whether an engine follows manifests of the kind to their nodes.
 func (k *Kind) InPlans() bool {
 	return k.Role == Simulated || k.Planned
 }

@@ -31,11 +31,17 @@ type Object struct {
 	// Change is the object's entry in a plan. The frame fills in the identity, the spec's Fields and Action before
 	// the engines run, and adds the status afterwards. An object with no manifest is listed if something happens to it.
 	Change report.Change
+	// MayLose are the stored fields that the manifest leaves out, where it cannot be told whether applying it removes them.
+	// Current keeps them, and WhyMayLose says what is missing to tell.
+	MayLose    []string
+	WhyMayLose string
 	// Compared is for an object of a kind that is not simulated, but that an engine has held against its prediction
 	// while verifying. Change.Fields are then the differences, and Change.Undecided says why there is no answer.
 	Compared bool
 	// Memo is for an engine to pass what it worked out on to its kinds' Render.
 	Memo any
+
+	proof proof
 }
 
 // String names the object as a sentence does: "Cluster north".
@@ -51,6 +57,11 @@ func (o *Object) Rejected() bool {
 // Edited reports whether an admitted manifest stands for the object.
 func (o *Object) Edited() bool {
 	return o.Manifest != nil && !o.Rejected()
+}
+
+// Latest returns Current or, of an object that is pruned, what is stored. It is nil for a new object that is rejected.
+func (o *Object) Latest() *unstructured.Unstructured {
+	return cmp.Or(o.Current, o.Stored)
 }
 
 // SourceOf returns the file and line of a field, or "" for a generated object.

@@ -25,12 +25,16 @@ type Run struct {
 	FeatureGates      map[string]bool
 	// Planning means that changes are reported.
 	Planning bool
+	// Unedited means that there are no manifests, so that the change in a plan is what has happened in AWS.
+	Unedited bool
 	// Verifying means that a plan is made to test the simulator, so a stored status may not stand in for missing facts.
 	Verifying bool
 	// Focus is the object that why or render asks about, unless that is yet to be generated.
 	Focus *Object
 	// Covered holds the kinds of which the state has every object, so that one that is not there is known to be absent.
 	Covered map[schema.GroupKind]bool
+	// Listed has the kinds that a cluster was asked for: true if it answered in full, and false if not.
+	Listed map[schema.GroupKind]bool
 
 	objects []*Object
 	byKind  map[schema.GroupKind][]*Object
@@ -106,6 +110,17 @@ func (r *Run) ListOf(kind schema.GroupKind) []*Object {
 // List returns the objects of a kind that exist after the apply, in the order of Objects.
 func (r *Run) List(kind *Kind) []*Object {
 	return r.filter(kind, func(o *Object) bool { return o.Current != nil })
+}
+
+// All returns the objects of a kind, even those that are rejected or pruned.
+func (r *Run) All(kind *Kind) []*Object {
+	return r.byKind[kind.GroupKind]
+}
+
+// Unread reports whether a kind was denied, or is missing from a snapshot.
+func (r *Run) Unread(kind *Kind) bool {
+	answered, asked := r.Listed[kind.GroupKind]
+	return asked && !answered
 }
 
 // Subjects returns the objects of a kind that are reported and not rejected: those to simulate.

@@ -81,6 +81,11 @@ func Within(path, parent string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
+// WithinAny reports whether path is within one of the parents.
+func WithinAny(path string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return Within(path, parent) })
+}
+
 // Respell turns a path as Kubernetes prints it into ours. Kubernetes does not quote map keys,
 // so only the object can tell where a key with dots ends.
 func Respell(path string, object any) string {

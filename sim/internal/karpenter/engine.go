@@ -25,6 +25,8 @@ var Engine = &engine.Engine{
 	FeatureGates: controller.FeatureGates,
 	Unserved:     unserved,
 	Locate:       drift.ClaimOfNode,
+	Stamps:       drift.Stamps,
+	Reach:        drift.Reach,
 	Simulate:     simulate,
 }
 

@@ -31,7 +31,7 @@ var (
 
 // withSpec adds what follows from holding a config's spec.
 func withSpec(kind *engine.Kind) *engine.Kind {
-	kind.Namespaced, kind.Render = true, render
+	kind.Namespaced, kind.Authored, kind.Render = true, true, render
 	kind.CRD = crds.In(crdFiles, kind.Group, kind.Plural)
 	kind.Scripts = []string{"content", "extraKubeletArgs", "bootCommands", "preRunCommands", "postRunCommands"}
 	// The whole document is a Jinja template, and a $ in these has a rule of its own.

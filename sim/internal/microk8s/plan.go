@@ -21,11 +21,14 @@ func (w *world) plan() {
 		if len(plane.EditsUnder(controlPlaneSpec)) > 0 {
 			plane.Notef("The edit of controlPlaneConfig reaches only control-plane Machines made from now on.")
 		}
-		if len(plane.EditsUnder("spec.version")) > 0 {
-			w.leaveUpgradeOpen(plane)
-		}
+		vouchForControlPlane(plane)
 	}
 	w.planDeletions()
+	for _, config := range w.run.All(configKind) {
+		config.VouchHarmless("spec")
+		config.VouchForLabels()
+		config.VouchForExistence()
+	}
 }
 
 func (w *world) planDeletions() {
@@ -47,15 +50,15 @@ func (w *world) planDeletions() {
 	}
 }
 
-// leaveUpgradeOpen keeps a plan from saying that a new version replaces no node.
-func (w *world) leaveUpgradeOpen(plane *engine.Object) {
-	const why = "the control-plane provider upgrades a Machine in place or by replacing it, and is not simulated"
-	if c := w.clusters[objectName{plane.Namespace, w.sources[plane].ClusterName}]; c != nil {
-		for _, machine := range c.machines {
-			plane.LeaveUndecided(machine.Name, why)
-		}
+// vouchForControlPlane leaves open a new version and fewer replicas, which are up to the control-plane provider.
+func vouchForControlPlane(plane *engine.Object) {
+	plane.VouchForLabels()
+	plane.VouchHarmless(controlPlaneSpec, "spec.machineTemplate")
+	if plane.Stored == nil {
+		return
 	}
-	if plane.Change.Nodes = len(plane.Change.Undecided); plane.Change.Nodes == 0 {
-		plane.Notef("The new version may replace nodes: %s.", why)
+	had, _ := fieldpath.Get(plane.Stored.Object, "spec.replicas").(int64)
+	if has, _ := fieldpath.Get(plane.Current.Object, "spec.replicas").(int64); has >= had {
+		plane.Vouch("spec.replicas")
 	}
 }

@@ -36,5 +36,13 @@ func simulate(ctx context.Context, run *engine.Run) error {
 		}
 	}
 	w.findConflicts()
-	return w.reportBindings()
+	if err := w.reportBindings(); err != nil {
+		return err
+	}
+	// What a set applies is inside a workload cluster, where Cluster API keeps no Machines.
+	for _, object := range slices.Concat(run.All(setKind), run.All(bindingKind)) {
+		object.VouchHarmless("spec", "metadata")
+		object.VouchForExistence()
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ var (
 	setKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Plural: "clusterresourcesets",
 		Namespaced: true, Role: engine.Simulated, CRD: crds.Named(addonsv1.GroupVersion.Group, "clusterresourcesets"),
-		Mutate: defaultSet, Validate: validateSet, Convert: setConversion.Convert, KeepsDeletion: true, Render: render,
+		Mutate: defaultSet, Validate: validateSet, Convert: setConversion.Convert, KeepsDeletion: true, Authored: true, Render: render,
 	}
 	bindingKind = &engine.Kind{
 		GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSetBinding").GroupKind(), Plural: "clusterresourcesetbindings",

@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"slices"
+
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -8,17 +10,23 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []*engine.Object, sets map[owner]clusterapi.MachineSource) {
-	before, change := clusterapi.StoredMachineSource(after.Object), &after.Change
-	change.Nodes = len(machines)
-	rolling := rollingPaths(before, after, run.Now)
-	for i := range change.Fields {
-		change.Fields[i].Replaces = withinAny(change.Fields[i].Path, rolling)
-	}
+// inPlace are the fields of a Machine's template that reach running Machines without replacing them.
+var inPlace = []string{
+	"deletion", "nodeDrainTimeout", "nodeDeletionTimeout", "nodeVolumeDetachTimeout", "minReadySeconds", "readinessGates", "taints",
+}
+
+var harmlessInDeployment = slices.Concat(
+	engine.Below("spec.template.spec", inPlace...),
+	engine.Below("spec", "template.metadata", "selector", "minReadySeconds", "deletion", "remediation", "machineNaming", "machineNamingStrategy",
+		"revisionHistoryLimit", "progressDeadlineSeconds", "strategy.rollingUpdate", "strategy.remediation", "rollout.strategy.rollingUpdate"),
+)
+
+func planDeployment(run *engine.Run, graph *clusterapi.Graph, after clusterapi.MachineSource, sets map[setKey]clusterapi.MachineSource) {
+	before := clusterapi.StoredMachineSource(after.Object)
 	var replaced []report.Replacement
-	for _, machine := range machines {
+	for _, machine := range graph.Machines(after.Object) {
 		// A MachineSet tells a Machine that an earlier rollout has not reached, or that a rollback keeps.
-		template, ok := sets[owner{machine.Namespace, clusterv1.MachineSetNameLabel, machine.Stored.GetLabels()[clusterv1.MachineSetNameLabel]}]
+		template, ok := sets[setKey{machine.Namespace, machine.Stored.GetLabels()[clusterv1.MachineSetNameLabel]}]
 		if !ok {
 			template = before
 		}
@@ -26,21 +34,6 @@ func planDeployment(run *engine.Run, after clusterapi.MachineSource, machines []
 			replaced = append(replaced, replacement)
 		}
 	}
-	if after.Replicas == 0 && len(replaced) > 0 {
-		after.Notef("replicas is 0, so the Machines are deleted and not replaced.")
-		return
-	}
-	settle(run, after, replaced, deploymentPace)
-}
-
-func noteDeletion(deployment *engine.Object, machines []*engine.Object) {
-	var names []string
-	for _, machine := range machines {
-		names = append(names, machine.Name)
-	}
-	if deployment.Change.Nodes = len(names); len(names) > 0 {
-		deployment.Notef("That drains and deletes %s, with no replacement: %s.", engine.Count(len(names), "Machine"), engine.Listed(names))
-	} else {
-		deployment.Notef("Its Machines are drained and deleted with it; the state holds none to count.")
-	}
+	after.VouchHarmless(harmlessInDeployment...)
+	settle(run, graph, after, replaced, deploymentPace)
 }

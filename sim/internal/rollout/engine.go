@@ -1,4 +1,4 @@
-// Package rollout says which Machines Cluster API replaces after an edit, and at what pace.
+// Package rollout says which Machines Cluster API replaces or deletes after an edit, and at what pace.
 // Upstream keeps this logic under internal/, so it cannot be linked.
 package rollout
 
@@ -13,22 +13,31 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 )
 
-// Engine stands for the controllers of MachineDeployments and kubeadm control planes.
+// Engine stands for the controllers of Clusters, MachineDeployments and kubeadm control planes.
 var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
 	Kinds:    slices.Concat(clusterapi.Kinds, []*engine.Kind{engine.Deployment}),
+	Stamps:   []string{clusterv1.ClusterNameLabel, clusterv1.RevisionAnnotation, clusterv1.MachineDeploymentNameLabel},
+	Adopted:  adopted,
+	Made:     made,
+	Reach:    reach,
 	Simulate: simulate,
+}
+
+// setKey is a MachineSet as its Machines' labels name it.
+type setKey struct {
+	namespace, name string
 }
 
 func simulate(_ context.Context, run *engine.Run) error {
 	if !run.Planning {
 		return nil
 	}
-	machines, sources := indexMachines(run), clusterapi.MachineSources(run)
-	sets := map[owner]clusterapi.MachineSource{}
+	graph, sources := clusterapi.ReadGraph(run), clusterapi.MachineSources(run)
+	sets := map[setKey]clusterapi.MachineSource{}
 	for _, source := range sources {
 		if source.Kind == clusterapi.MachineSetKind {
-			sets[owner{source.Namespace, clusterv1.MachineSetNameLabel, format.MustFormatValue(source.Name)}] = source
+			sets[setKey{source.Namespace, format.MustFormatValue(source.Name)}] = source
 		}
 	}
 	planned := false
@@ -39,14 +48,16 @@ func simulate(_ context.Context, run *engine.Run) error {
 		switch source.Kind {
 		case clusterapi.MachineDeploymentKind:
 			planned = true
-			planDeployment(run, source, machines.of(source.Object), sets)
+			planDeployment(run, graph, source, sets)
 		case clusterapi.KubeadmControlPlaneKind:
 			planned = true
-			planControlPlane(run, source, machines.of(source.Object))
+			planControlPlane(run, graph, source)
 		}
 	}
-	for _, object := range run.Pruned(clusterapi.MachineDeploymentKind) {
-		noteDeletion(object, machines.of(object))
+	for _, object := range run.Objects() {
+		if engine.OfClusterAPI(object.Kind.Group) && object.Changes() {
+			vouch(run, graph, object)
+		}
 	}
 	if !planned {
 		return nil

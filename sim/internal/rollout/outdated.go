@@ -61,10 +61,6 @@ func rollingPaths(before, after clusterapi.MachineSource, now time.Time) []strin
 	return paths
 }
 
-func withinAny(path string, parents []string) bool {
-	return slices.ContainsFunc(parents, func(parent string) bool { return fieldpath.Within(path, parent) })
-}
-
 // outdated says why a Machine, made from a template, is not what a source wants.
 func outdated(machine *engine.Object, template, want clusterapi.MachineSource, now time.Time) []difference {
 	found := differences(template, want)

@@ -10,6 +10,9 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
+// paceFunc says how many Machines go at a time, and what sets that.
+type paceFunc func(clusterapi.MachineSource) (atOnce int, limit string)
+
 // strategy reads a field of a MachineDeployment's strategy, which v1beta2 moved.
 func strategy(content map[string]any, field string) any {
 	return cmp.Or(fieldpath.Get(content, "spec.rollout.strategy."+field), fieldpath.Get(content, "spec.strategy."+field))

@@ -10,15 +10,49 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// settle lists outdated Machines as replaced, with their pace, or as undecided where it is up to somebody.
-func settle(run *engine.Run, source clusterapi.MachineSource, outdated []report.Replacement, pace func(clusterapi.MachineSource) (atOnce int, limit string)) {
+// holdFields are those that can hold a rollout back, and release it.
+var holdFields = []string{"spec.paused", "spec.strategy.type", "spec.rollout.strategy.type", fieldpath.Key("metadata.annotations", clusterapi.PausedAnnotation)}
+
+// settle completes the entry of a MachineDeployment or a control plane from its outdated Machines, and vouches for what that decides.
+func settle(run *engine.Run, graph *clusterapi.Graph, source clusterapi.MachineSource, outdated []report.Replacement, pace paceFunc) {
+	before, change := clusterapi.StoredMachineSource(source.Object), &source.Change
+	counted, rolling := graph.Counted(source.Object), rollingPaths(before, source, run.Now)
+	change.Nodes = len(graph.Machines(source.Object))
+	for i := range change.Fields {
+		change.Fields[i].Replaces = fieldpath.WithinAny(change.Fields[i].Path, rolling)
+		change.Uncounted = change.Uncounted || change.Fields[i].Replaces && !counted
+	}
+	released := whyHeldItself(before) != "" && whyHeldItself(source) == ""
+	for i := range outdated {
+		outdated[i].Already = outdated[i].Already && !released
+	}
+	if whyHeldItself(before) == "" {
+		source.VouchHarmless(holdFields...)
+	} else if !released || counted && source.Kind == clusterapi.MachineDeploymentKind {
+		source.Vouch(holdFields...)
+	}
+	if run.Unread(clusterapi.MachineKind) && !run.Verifying {
+		source.LeaveAnyUndecided("the Machines could not be read")
+	}
+	if source.Replicas > 0 || len(source.EditsUnder("spec.replicas")) == 0 {
+		list(run, source, outdated, pace)
+	}
+	scale(graph, source.Object)
+}
+
+// list gives outdated Machines as replaced, with their pace, or as undecided where it is up to somebody.
+func list(run *engine.Run, source clusterapi.MachineSource, outdated []report.Replacement, pace paceFunc) {
 	if len(outdated) == 0 {
 		return
 	}
 	change := &source.Change
 	if why := whyHeld(run, source); why != "" {
 		for _, machine := range outdated {
-			source.LeaveUndecided(machine.Name, why)
+			if machine.BlockedBy = why; machine.Already {
+				change.Replaced = append(change.Replaced, machine)
+			} else {
+				source.LeaveUndecided(machine.Name, why)
+			}
 		}
 		return
 	}
@@ -31,13 +65,16 @@ func settle(run *engine.Run, source clusterapi.MachineSource, outdated []report.
 }
 
 func whyHeld(run *engine.Run, source clusterapi.MachineSource) string {
-	content := source.Current.Object
-	cluster := run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
-	switch {
+	if cluster := run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName); cluster != nil && clusterapi.ReadCluster(cluster).Paused {
+		return cluster.String() + " is paused; the Machines are replaced once it is resumed"
+	}
+	return whyHeldItself(source)
+}
+
+func whyHeldItself(source clusterapi.MachineSource) string {
+	switch content := source.Current.Object; {
 	case annotations.HasPaused(source.Current) || fieldpath.Get(content, "spec.paused") == true:
 		return "the " + source.Kind.Kind + " is paused; its Machines are replaced once it is resumed"
-	case cluster != nil && clusterapi.ReadCluster(cluster).Paused:
-		return cluster.String() + " is paused; the Machines are replaced once it is resumed"
 	case strategy(content, "type") == string(clusterv1.OnDeleteMachineDeploymentStrategyType):
 		return "the strategy is OnDelete, so each Machine is replaced only when somebody deletes it"
 	default:

@@ -143,23 +143,27 @@ func (p *Page) Nodes(s Subject) {
 // Replaces says in a few words what a change does to nodes. It never says "none" of nodes that were not counted.
 func Replaces(change report.Change) draw.Line {
 	var line draw.Line
-	switch replaced := len(change.Replaced); {
-	case replaced > 0:
-		line = draw.Line{draw.Red.Fmt("replaces %d of %s", replaced, Count(max(change.Nodes, replaced), "node"))}
-	case len(change.Undecided) > 0 && change.Nodes == 0:
+	summary := change.Summary()
+	all := Count(max(change.Nodes, summary.Replaced), "node")
+	switch {
+	case summary.Replaced > 0 && summary.Deleted == summary.Replaced:
+		line = draw.Line{draw.Red.Fmt("deletes %d of %s", summary.Deleted, all)}
+	case summary.Replaced > 0:
+		line = draw.Line{draw.Red.Fmt("replaces %d of %s", summary.Replaced, all)}
+	case summary.Undecided > 0:
+		return draw.Line{draw.Yellow.Fmt("may replace %s: facts are missing", Count(summary.Undecided, "node"))}
+	case summary.Unknown:
 		return draw.Line{draw.Yellow.Of("may replace nodes: facts are missing")}
-	case len(change.Undecided) > 0:
-		return draw.Line{draw.Yellow.Fmt("may replace %s: facts are missing", Count(len(change.Undecided), "node"))}
-	case slices.ContainsFunc(change.Fields, func(field report.Field) bool { return field.Replaces }) && change.Nodes == 0:
+	case summary.Uncounted:
 		return draw.Line{draw.Yellow.Of("replaces nodes; none were read to count")}
 	case change.Nodes > 0 && !change.Rejected:
-		return draw.Line{draw.Green.Fmt("replaces 0 of %s", Count(change.Nodes, "node"))}
+		line = draw.Line{draw.Green.Fmt("replaces 0 of %s", all)}
 	}
-	if already := len(slices.DeleteFunc(slices.Clone(change.Replaced), func(r report.Replacement) bool { return !r.Already })); already > 0 {
-		line = append(line, draw.Faint.Fmt(", %d drifted already", already))
+	if summary.AlreadyDrifted > 0 {
+		line = append(line, draw.Faint.Fmt(", %d drifted already", summary.AlreadyDrifted))
 	}
-	if len(change.Undecided) > 0 {
-		line = append(line, draw.Yellow.Fmt(", %d undecided", len(change.Undecided)))
+	if summary.Undecided > 0 {
+		line = append(line, draw.Yellow.Fmt(", %d undecided", summary.Undecided))
 	}
 	return line
 }

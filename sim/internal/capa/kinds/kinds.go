@@ -31,17 +31,19 @@ var (
 
 	MachineTemplate = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSMachineTemplate"), Plural: "awsmachinetemplates", ShortNames: []string{"awsmt"},
-		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineTemplateSpec], Independent: true,
+		Role: engine.Simulated, Render: render, Canonical: canonical[infrav1.AWSMachineTemplateSpec], Authored: true, Independent: true,
 	}, clusterapi.Between[infrav1beta1.AWSMachineTemplate, infrav1.AWSMachineTemplate](), &webhooks.AWSMachineTemplate{})
 
 	ControlPlane = declare(&engine.Kind{
 		GroupKind: schema.GroupKind{Group: clusterapi.ControlPlaneGroup, Kind: eksv1.AWSManagedControlPlaneKind},
 		Plural:    "awsmanagedcontrolplanes", ShortNames: []string{"awsmcp"},
-		Role: engine.Simulated, Render: render, Canonical: canonical[eksv1.AWSManagedControlPlaneSpec], Independent: true,
+		Role: engine.Simulated, Render: render, Canonical: canonical[eksv1.AWSManagedControlPlaneSpec],
+		UnorderedLists: []string{"spec.addons"}, Independent: true,
 	}, clusterapi.Between[eksv1beta1.AWSManagedControlPlane, eksv1.AWSManagedControlPlane](), &ekswebhooks.AWSManagedControlPlane{})
 
 	Cluster = declare(&engine.Kind{
 		GroupKind: infrastructure("AWSCluster"), Plural: "awsclusters", ShortNames: []string{"awsc"},
+		Canonical: canonical[infrav1.AWSClusterSpec],
 	}, clusterapi.Between[infrav1beta1.AWSCluster, infrav1.AWSCluster](), &webhooks.AWSCluster{})
 )
 

@@ -27,12 +27,12 @@ const (
 var (
 	ClassKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: AWSGroup, Kind: "EC2NodeClass"}, Plural: "ec2nodeclasses", ShortNames: []string{"ec2nc", "ec2ncs"},
-		Role: engine.Simulated, CRD: linkedCRD("EC2NodeClass"),
+		Role: engine.Simulated, CRD: linkedCRD("EC2NodeClass"), Authored: true,
 		Scripts: []string{"userData"}, Unordered: true, Canonical: respellSizes, Independent: true,
 	}
 	PoolKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: CoreGroup, Kind: "NodePool"}, Plural: "nodepools",
-		CRD: linkedCRD("NodePool"), Planned: true, Unordered: true,
+		CRD: linkedCRD("NodePool"), Planned: true, Authored: true, Unordered: true,
 	}
 	ClaimKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: CoreGroup, Kind: "NodeClaim"}, Plural: "nodeclaims",

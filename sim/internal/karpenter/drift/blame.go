@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 )
 
@@ -48,6 +50,38 @@ func (p *poolJudge) blame(ctx context.Context, c *claim, reason, before string) 
 		return p.unmetRequirements(c)
 	default:
 		return nil
+	}
+}
+
+// reachable reports whether the change can bear on the pool's claims at all.
+func (p *poolJudge) reachable(ctx context.Context) bool {
+	run := p.cluster.Run
+	if run.Unedited || p.storedPool == nil || p.poolHash.changed() || len(p.poolHash.foreign) > 0 ||
+		releases(p.storedPool, p.pool.NodePool, karpv1.DisruptionReasonDrifted) {
+		return true
+	}
+	return p.object != nil && p.classEditReaches(ctx)
+}
+
+func (f *family) classEditReaches(ctx context.Context) bool {
+	reselected := f.reselection(ctx)
+	upgrades := f.cluster.Run.KubernetesVersion != "" && (f.class == nil || f.class.Alias() != nil)
+	return f.object.Stored == nil || upgrades || f.hash.changed() || len(f.hash.foreign)+len(reselected.replacing)+len(reselected.open) > 0
+}
+
+// driftsAnyway reports whether the stored specs give the same reason in today's account, which the cluster has yet to see.
+// A Kubernetes version that the user has set is part of the change.
+func (p *poolJudge) driftsAnyway(ctx context.Context, c *claim, reason string) bool {
+	from, bySelector := selectors[reason]
+	switch {
+	case !bySelector && reason != typeNotFound, p.storedPool == nil, p.object == nil || p.object.Stored == nil:
+		return false
+	case reason == imageDrift && p.cluster.Run.KubernetesVersion != "", p.poolHash.changed():
+		return false
+	case len(p.object.EditsUnder("spec")) == 0:
+		return true
+	default:
+		return p.reasonAfresh(ctx, c) == reason && (!bySelector || p.unedited.Resolved(from.condition))
 	}
 }
 

@@ -22,6 +22,10 @@ type claim struct {
 	// replacement has a Reason if the claim is drifted. If it has none, undecided may say why that is not known.
 	replacement report.Replacement
 	undecided   string
+	// reachable means that the change may be what decides an undecided claim.
+	reachable bool
+	// released means that the claim was drifted and held by a budget that the edit lifts.
+	released bool
 }
 
 // decode skips the round trip through JSON, and the fields that no check reads. It falls to Decode only for the error.

@@ -105,7 +105,11 @@ func (p *poolJudge) unmetKeys(c *claim) []string {
 
 // unmetRequirements are the edited paths in the requirements that a claim fails.
 func (p *poolJudge) unmetRequirements(c *claim) []string {
-	unmet, object := p.unmetKeys(c), p.pool.Object
+	return requirementEdits(p.pool.Object, p.unmetKeys(c))
+}
+
+// requirementEdits are the edited paths in a pool's requirements on some labels.
+func requirementEdits(object *engine.Object, keys []string) []string {
 	depth := len(fieldpath.Split(requirementsField)) + 1
 	var paths []string
 	for _, field := range object.Change.Fields {
@@ -114,7 +118,7 @@ func (p *poolJudge) unmetRequirements(c *claim) []string {
 		if !fieldpath.Within(field.Path, requirementsField) || len(steps) < depth || removed {
 			continue
 		}
-		if key := fieldpath.Text(object.Current.Object, fieldpath.Join(steps[:depth])+".key"); slices.Contains(unmet, scheduling.NewRequirement(key, corev1.NodeSelectorOpExists).Key) {
+		if key := fieldpath.Text(object.Current.Object, fieldpath.Join(steps[:depth])+".key"); slices.Contains(keys, scheduling.NewRequirement(key, corev1.NodeSelectorOpExists).Key) {
 			paths = append(paths, field.Path)
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
-// markReplacing flags the fields that replace nodes: those that a replacement blames or, with no nodes to judge, those that would.
-func markReplacing(object *engine.Object, inPrinciple []string) {
+// markReplacing flags the fields that replace nodes: those that a replacement blames and, where nodes cannot be counted, those that would.
+func markReplacing(object *engine.Object, counted bool, inPrinciple []string) {
 	change := &object.Change
 	blamed := map[string]bool{}
 	for _, replaced := range change.Replaced {
@@ -21,20 +22,36 @@ func markReplacing(object *engine.Object, inPrinciple []string) {
 		}
 	}
 	for i := range change.Fields {
-		path := change.Fields[i].Path
-		change.Fields[i].Replaces = blamed[path] || change.Nodes == 0 && object.Edited() && slices.Contains(inPrinciple, path)
-	}
-	if change.Nodes == 0 && len(object.EditsUnder(requirementsField)) > 0 {
-		object.Notef("Nodes that do not meet the new requirements get replaced; none are at hand to check.")
+		field := &change.Fields[i]
+		uncounted := !counted && object.Edited() && slices.Contains(inPrinciple, field.Path)
+		field.Replaces = blamed[field.Path] || uncounted
+		change.Uncounted = change.Uncounted || uncounted
 	}
 }
 
-// replacingSelectors says, for a class with no nodes at hand, which edits of its selectors would replace some.
-func (f *family) replacingSelectors(ctx context.Context) []string {
-	if len(f.allClaims()) > 0 || f.class == nil {
-		return nil
+// vouchForHashed vouches for the edits below parent, unless upstream cannot hash the object or does not know the field.
+func vouchForHashed(hash hashing, parent string) {
+	if hash.before == "" || hash.after == "" {
+		return
 	}
-	var paths []string
+	for _, path := range hash.object.EditsUnder(parent) {
+		if !fieldpath.WithinAny(path, hash.foreign) {
+			hash.object.Vouch(path)
+		}
+	}
+}
+
+// reselection is what the edits of a class's selectors do to any node that it has.
+type reselection struct {
+	// replacing are the edited paths that drop something which nodes use, and open the selectors that may.
+	replacing, open []string
+}
+
+func (f *family) reselection(ctx context.Context) reselection {
+	if f.reselected != nil {
+		return *f.reselected
+	}
+	f.reselected = &reselection{}
 	for _, reason := range []string{imageDrift, groupDrift, subnetDrift, reservationDrift} {
 		from := selectors[reason]
 		edited := f.object.EditsUnder(from.field)
@@ -43,17 +60,29 @@ func (f *family) replacingSelectors(ctx context.Context) []string {
 		}
 		before := f.uneditedClass(ctx)
 		if before == nil || !f.class.Resolved(from.condition) || !before.Resolved(from.condition) && !before.Outcome(from.condition).StoodIn {
-			f.object.LeaveUndecided("any node of "+f.name,
-				fmt.Sprintf("the edit of %s replaces nodes if it selects something else, which AWS facts would show (--account)", from.field))
+			f.reselected.open = append(f.reselected.open, from.field)
 			continue
 		}
 		had, has := selectedIDs(before.Status, reason), selectedIDs(f.class.Status, reason)
-		lost := slices.ContainsFunc(had, func(id string) bool { return !slices.Contains(has, id) })
-		if len(had) > 0 && len(has) > 0 && (lost || reason == groupDrift && len(had) != len(has)) || lost && reason == reservationDrift {
-			paths = append(paths, edited...)
+		lost, gained := lo.Difference(had, has)
+		switch {
+		case len(has) == 0 && reason != reservationDrift: // the drift check fails, and replaces nothing
+		case len(lost) > 0 || reason == groupDrift && len(had) > 0 && len(gained) > 0:
+			f.reselected.replacing = append(f.reselected.replacing, edited...)
+		case len(gained) > 0 && (reason == imageDrift || len(had) == 0 && reason != reservationDrift):
+			f.reselected.open = append(f.reselected.open, from.field)
 		}
 	}
-	return paths
+	return *f.reselected
+}
+
+// markUncounted says, for a class whose nodes are not all at hand, which edits would replace some, and which may.
+func (f *family) markUncounted(ctx context.Context) {
+	reselected := f.reselection(ctx)
+	for _, field := range reselected.open {
+		f.object.LeaveAnyUndecided(fmt.Sprintf("the edit of %s replaces nodes if it gives them something else, which AWS facts (--account) and the NodeClaims would show", field))
+	}
+	markReplacing(f.object, false, slices.Concat(f.hashCauses, reselected.replacing))
 }
 
 func selectedIDs(status v1.EC2NodeClassStatus, reason string) []string {

@@ -51,7 +51,9 @@ type family struct {
 	hashCauses []string
 	poolCauses map[string][]string
 	// unedited is the stored spec, reconciled afresh. It is made only when an edited selector may be to blame.
-	unedited *controller.Class
+	unedited   *controller.Class
+	reselected *reselection
+	poolHashes map[string]hashing
 }
 
 func (f *family) allClaims() []*claim {
@@ -64,7 +66,7 @@ func (f *family) allClaims() []*claim {
 
 // judge decides every claim of the family.
 func (f *family) judge(ctx context.Context) error {
-	f.poolCauses = map[string][]string{}
+	f.poolCauses, f.poolHashes = map[string][]string{}, map[string]hashing{}
 	if f.object = f.cluster.Run.Get(controller.ClassKind, "", f.name); f.object != nil {
 		f.hash = newHashing(classScheme(f.cluster), f.object, f.allClaims())
 		f.hashCauses = f.hash.causes()
@@ -102,7 +104,7 @@ type poolJudge struct {
 
 func (f *family) newPoolJudge(pool *controller.Pool) *poolJudge {
 	p := &poolJudge{family: f, pool: pool, poolHash: newHashing(poolScheme, pool.Object, f.claims[pool.Name])}
-	f.poolCauses[pool.Name] = p.poolHash.causes()
+	f.poolCauses[pool.Name], f.poolHashes[pool.Name] = p.poolHash.causes(), p.poolHash
 	if len(f.claims[pool.Name]) == 0 {
 		return p
 	}
@@ -133,6 +135,7 @@ func (p *poolJudge) judge(ctx context.Context, c *claim) {
 	reason, err := p.after.Reason(ctx, c.NodeClaim)
 	if c.undecided = p.doubt(ctx, c, reason, err); c.undecided != "" {
 		if reason = p.standingReason(c); reason == "" {
+			c.reachable = p.reachable(ctx)
 			return
 		}
 		c.undecided = ""
@@ -141,6 +144,10 @@ func (p *poolJudge) judge(ctx context.Context, c *claim) {
 	}
 	c.replacement = report.Replacement{Name: c.Name, Node: c.Status.NodeName, Owner: p.pool.Name, Reason: reason, Detail: p.detail(ctx, c, reason)}
 	before := p.reasonAsStored(ctx, c)
-	c.replacement.Already = before != "" || c.is(karpv1.ConditionTypeDrifted)
 	c.replacement.Fields = append([]string{}, p.blame(ctx, c, reason, before)...)
+	c.replacement.Already = c.is(karpv1.ConditionTypeDrifted) || !p.cluster.Run.Unedited && (before != "" || p.driftsAnyway(ctx, c, reason))
+	if c.replacement.Already && p.storedPool != nil && releases(p.storedPool, p.pool.NodePool, karpv1.DisruptionReasonDrifted) {
+		c.replacement.Already, c.released = false, true
+		c.replacement.Fields = append(c.replacement.Fields, p.pool.Object.EditsUnder(budgetsField)...)
+	}
 }

@@ -113,7 +113,7 @@ func (p *pacer) rollout(pool *controller.Pool, claims []*claim, holder *engine.O
 		if limit == allowed && limit != math.MaxInt32 {
 			rollout.Limit = spellBudget(budget, disrupting)
 		}
-		if budget.Schedule == nil && (budget.Nodes == "0" || budget.Nodes == "0%") {
+		if allowsNone(budget) {
 			raiseBlocked(pool, holder, i)
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Plan adds to the changes of classes and pools the nodes that get replaced. pools are by the name of their class.
@@ -33,56 +34,79 @@ func Plan(ctx context.Context, cluster *controller.Cluster, pools map[string][]*
 	if err != nil {
 		return err
 	}
+	nodes := readFleet(run)
 	for _, f := range families {
-		if err := f.record(ctx, pace); err != nil {
+		if err := f.record(ctx, pace, nodes); err != nil {
 			return err
 		}
 	}
-	recordOrphans(run, claims)
-	recordDeletions(run, pools, claims)
+	recordOrphans(ctx, run, families, claims)
+	noteDeletions(run, pools, claims)
+	nodes.vouchForObjects()
 	return nil
 }
 
-// record puts each claim under the object whose edit it follows from: its pool for the pool's reasons, else its class.
-func (f *family) record(ctx context.Context, pace *pacer) error {
+// record gives the entries of the class and its pools their nodes, and vouches for the edits that the drift check has judged.
+func (f *family) record(ctx context.Context, pace *pacer, nodes *fleet) error {
 	for _, pool := range f.pools {
-		claims := f.claims[pool.Name]
-		pool.Object.Change.Nodes += len(claims)
-		var holders []*engine.Object
-		for _, c := range claims {
-			if f.cluster.Run.Verifying && c.checked() {
-				compare(c)
-			}
-			holder := f.holderOf(pool, c)
-			switch {
-			case c.replacement.Reason != "":
-				var err error
-				if c.replacement.BlockedBy, err = pace.blocker(c); err != nil {
-					return err
-				}
-				holder.Change.Replaced = append(holder.Change.Replaced, c.replacement)
-				if !slices.Contains(holders, holder) {
-					holders = append(holders, holder)
-				}
-			case c.undecided != "" && holder.Subject:
-				holder.LeaveUndecided(c.Name, c.undecided)
-			}
+		if err := f.recordClaims(pool, pace); err != nil {
+			return err
 		}
-		for _, holder := range holders {
-			holder.Change.Rollouts = append(holder.Change.Rollouts, pace.rollout(pool, claims, holder))
+		_, counted := nodes.of(pool.Object)
+		markReplacing(pool.Object, counted, slices.Concat(f.poolCauses[pool.Name], narrowedRequirements(pool)))
+		if classOfPool(pool.Object.Stored).kind == controller.ClassKind.GroupKind { // else its claims were not judged
+			vouchForHashed(f.poolHashes[pool.Name], "spec.template")
 		}
-		markReplacing(pool.Object, f.poolCauses[pool.Name])
 	}
-	if f.object != nil {
-		f.object.Change.Nodes = len(f.allClaims())
-		f.hash.note()
-		markReplacing(f.object, slices.Concat(f.hashCauses, f.replacingSelectors(ctx)))
+	if f.object == nil {
+		return nil
+	}
+	f.object.Change.Nodes = len(f.allClaims())
+	f.hash.note()
+	if _, counted := nodes.of(f.object); counted {
+		markReplacing(f.object, true, nil)
+	} else {
+		f.markUncounted(ctx)
+	}
+	vouchForHashed(f.hash, "spec")
+	return nil
+}
+
+// recordClaims puts each claim under the object whose edit it follows from: its pool for the pool's reasons, else its class.
+func (f *family) recordClaims(pool *controller.Pool, pace *pacer) error {
+	claims := f.claims[pool.Name]
+	pool.Object.Change.Nodes += len(claims)
+	var holders []*engine.Object
+	for _, c := range claims {
+		if f.cluster.Run.Verifying && c.checked() {
+			compare(c)
+		}
+		holder := f.holderOf(pool, c)
+		switch {
+		case c.replacement.Reason != "":
+			var err error
+			if c.replacement.BlockedBy, err = pace.blocker(c); err != nil {
+				return err
+			}
+			holder.Change.Replaced = append(holder.Change.Replaced, c.replacement)
+			if !slices.Contains(holders, holder) {
+				holders = append(holders, holder)
+			}
+		case c.undecided == "" || !holder.Subject:
+		case c.reachable:
+			holder.LeaveUndecided(c.Name, c.undecided)
+		default:
+			holder.Unchecked("whether its nodes are drifted without this change", c.undecided)
+		}
+	}
+	for _, holder := range holders {
+		holder.Change.Rollouts = append(holder.Change.Rollouts, pace.rollout(pool, claims, holder))
 	}
 	return nil
 }
 
 func (f *family) holderOf(pool *controller.Pool, c *claim) *engine.Object {
-	poolsOwn := c.replacement.Reason == poolDrifted || c.replacement.Reason == requirementsDrifted
+	poolsOwn := c.released || c.replacement.Reason == poolDrifted || c.replacement.Reason == requirementsDrifted
 	if f.object == nil || poolsOwn && pool.Object.Subject || c.replacement.Reason == "" && !f.object.Subject {
 		return pool.Object
 	}
@@ -90,32 +114,26 @@ func (f *family) holderOf(pool *controller.Pool, c *claim) *engine.Object {
 }
 
 // recordOrphans leaves undecided the claims whose pool was not exported. Karpenter ignores those whose pool is really gone.
-func recordOrphans(run *engine.Run, claims map[string][]*claim) {
-	if run.Covered[controller.PoolKind.GroupKind] {
-		return
-	}
+func recordOrphans(ctx context.Context, run *engine.Run, families []*family, claims map[string][]*claim) {
+	byName := lo.KeyBy(families, func(f *family) string { return f.name })
 	for _, name := range slices.Sorted(maps.Keys(claims)) {
-		if name == "" || run.Lookup(controller.PoolKind, "", name) != nil {
+		if name == "" || run.Lookup(controller.PoolKind, "", name) != nil || run.Listed[controller.PoolKind.GroupKind] {
 			continue
 		}
 		for _, c := range claims[name] {
-			if class := run.Get(controller.ClassKind, "", c.Spec.NodeClassRef.Name); class != nil && class.Subject && c.checked() {
-				class.Change.Nodes++
-				class.LeaveUndecided(c.Name, "the state has no NodePools: add `kubectl get nodepools -o yaml` to --state")
+			f := byName[c.Spec.NodeClassRef.Name]
+			if f == nil || f.object == nil || !f.object.Subject || !c.checked() {
+				continue
+			}
+			if f.object.Change.Nodes++; run.Unedited || f.classEditReaches(ctx) {
+				f.object.LeaveUndecided(c.Name, "the state lacks its NodePool: add `kubectl get nodepools -o yaml` to --state")
 			}
 		}
 	}
 }
 
-// recordDeletions says what --prune takes along, and what it leaves hanging.
-func recordDeletions(run *engine.Run, pools map[string][]*controller.Pool, claims map[string][]*claim) {
-	for _, pool := range run.Pruned(controller.PoolKind) {
-		pool.Change.Nodes = len(claims[pool.Name])
-		for _, c := range claims[pool.Name] {
-			pool.Change.Replaced = append(pool.Change.Replaced, report.Replacement{Name: c.Name, Node: c.Status.NodeName, Owner: pool.Name,
-				Reason: "NodePoolDeleted", Fields: []string{}, Detail: "it is deleted with its pool, whatever the budgets say"})
-		}
-	}
+// noteDeletions says what a pruned class leaves hanging.
+func noteDeletions(run *engine.Run, pools map[string][]*controller.Pool, claims map[string][]*claim) {
 	for _, class := range run.Pruned(controller.ClassKind) {
 		var users []string
 		running := 0

@@ -1,0 +1,89 @@
+package report
+
+import "slices"
+
+// Summary is what a plan concludes of nodes. Headlines, exit codes and edit go by this alone.
+type Summary struct {
+	// Replaced counts the nodes that the change replaces or deletes, blocked ones among them.
+	Replaced int `json:"replaced"`
+	// Deleted counts those of them whose place nothing takes.
+	Deleted int `json:"deleted"`
+	// Blocked counts those of them that will stay, for now or for good.
+	Blocked int `json:"blocked"`
+	// AlreadyDrifted counts the nodes that go with or without the change.
+	AlreadyDrifted int `json:"alreadyDrifted"`
+	// Undecided counts the nodes at hand of which it was not shown whether they go.
+	Undecided int `json:"undecided"`
+	// Uncounted means that nodes go which the state does not hold.
+	Uncounted bool `json:"uncounted"`
+	// Unknown means that something is undecided, be it a node at hand or not, or that nothing was evaluated.
+	Unknown bool `json:"unknown"`
+	// Evaluated counts the objects that can bear on nodes and were looked at.
+	Evaluated int `json:"evaluated"`
+	// Complete means that no other nodes go than those that are counted.
+	Complete bool `json:"complete"`
+}
+
+// fate is what becomes of one node. Where changes disagree, the later one in this list holds.
+type fate int
+
+const (
+	fateUndecided fate = iota + 1
+	fateDriftedAlready
+	fateBlocked
+	fateReplaced
+	fateDeleted
+)
+
+// Summarize sums up the changes that came of evaluating some objects. A node that several changes list counts once.
+func Summarize(changes []Change, evaluated int) Summary {
+	summary := Summary{Evaluated: evaluated, Unknown: evaluated == 0}
+	fates := map[[2]string]fate{}
+	meet := func(change Change, node string, met fate) {
+		key := [2]string{change.Namespace, node}
+		fates[key] = max(fates[key], met)
+	}
+	for _, change := range changes {
+		for _, node := range change.Replaced {
+			meet(change, node.Name, change.fateOf(node))
+		}
+		for _, node := range change.Undecided {
+			summary.Unknown = true
+			if !node.Uncounted {
+				meet(change, node.Name, fateUndecided)
+			}
+		}
+		summary.Uncounted = summary.Uncounted || change.Uncounted
+		summary.Deleted += change.ScaledDown
+	}
+	counts := map[fate]int{}
+	for _, met := range fates {
+		counts[met]++
+	}
+	summary.Undecided = counts[fateUndecided]
+	summary.AlreadyDrifted = counts[fateDriftedAlready]
+	summary.Blocked = counts[fateBlocked]
+	summary.Deleted += counts[fateDeleted]
+	summary.Replaced = counts[fateReplaced] + summary.Blocked + summary.Deleted
+	summary.Complete = !summary.Unknown && !summary.Uncounted
+	return summary
+}
+
+// Summary is what this change alone comes to.
+func (c Change) Summary() Summary {
+	return Summarize([]Change{c}, 1)
+}
+
+func (c Change) fateOf(node Replacement) fate {
+	allowsNone := func(rollout Rollout) bool { return rollout.Owner == node.Owner && rollout.AtOnce == 0 }
+	switch {
+	case node.Already:
+		return fateDriftedAlready
+	case node.Deleted:
+		return fateDeleted
+	case node.BlockedBy != "" || slices.ContainsFunc(c.Rollouts, allowsNone):
+		return fateBlocked
+	default:
+		return fateReplaced
+	}
+}
