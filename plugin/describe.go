@@ -1,10 +1,13 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -43,29 +46,48 @@ Findings that need AWS facts come with --account or --live.`,
 		}
 		done := from.Working("Reading")
 		defer done()
-		input, err := loadWithEvents(command.Context(), from, selection)
+		input, unread, err := loadWithEvents(command.Context(), from, selection)
 		if err != nil {
 			return err
 		}
-		described, failure := describe(command.Context(), from, selection, input)
+		described, failure := describe(command.Context(), from, selection, input, unread)
 		done()
 		sayIfSnapshot(streams.ErrOut, input)
-		if len(described) == 0 && failure == nil {
+		unread = slices.DeleteFunc(unread, func(kind sim.Kind) bool { return !isRelated(kind, selection.Kinds()) })
+		if len(described)+len(unread) == 0 && failure == nil {
 			fmt.Fprintln(streams.ErrOut, nothingFound(selection))
 		}
-		return errors.Join(printer.Descriptions(streams.Out, described, *verbose), failure)
+		failure = errors.Join(printer.Descriptions(streams.Out, described, *verbose), failure)
+		return cmp.Or(failure, sayUnread(streams.ErrOut, unread))
 	}
 	return command
 }
 
+// isRelated reports whether objects of a kind can stand in the tree of any of some others. Kubernetes' own kinds
+// are there only by name, so a tree without them lacks no branch.
+func isRelated(kind sim.Kind, described []sim.Kind) bool {
+	return slices.ContainsFunc(described, func(other sim.Kind) bool { return project(kind) != "" && project(kind) == project(other) })
+}
+
+func project(kind sim.Kind) string {
+	for _, name := range []string{"karpenter", "cluster.x-k8s.io"} {
+		if strings.Contains(kind.Group, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // describe returns what can be shown, and why the rest cannot.
-func describe(ctx context.Context, from *sources.Flags, selection *sources.Selection, input sim.Input) (described []printer.Described, failure error) {
+func describe(ctx context.Context, from *sources.Flags, selection *sources.Selection, input sim.Input, unread []sim.Kind) (described []printer.Described, failure error) {
 	inventory := sim.NewInventory(input)
 	var objects []*manifest.Object
 	for _, kind := range selection.Kinds() {
 		found, missing := selection.Objects(inventory, kind)
-		if listed, asked := input.Listed[kind.GroupKind]; asked && !listed && len(selection.Kinds()) > 1 {
+		if slices.Contains(unread, kind) && from.UsesCluster(sources.State) {
 			missing = fmt.Errorf("%s could not be read", kind.Resource())
+		} else if slices.Contains(unread, kind) {
+			missing = nil // it may well exist
 		}
 		objects, failure = append(objects, found...), errors.Join(failure, missing)
 	}
@@ -82,11 +104,11 @@ func describe(ctx context.Context, from *sources.Flags, selection *sources.Selec
 	return described, failure
 }
 
-func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources.Selection) (sim.Input, error) {
+func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources.Selection) (sim.Input, []sim.Kind, error) {
 	var events cluster.State
 	var group sync.WaitGroup
 	if client, err := clusterInUse(from); err != nil {
-		return sim.Input{}, err
+		return sim.Input{}, nil, err
 	} else if client != nil {
 		var queries []sim.Query
 		for _, query := range selection.Queries {
@@ -94,16 +116,16 @@ func loadWithEvents(ctx context.Context, from *sources.Flags, selection *sources
 		}
 		group.Go(func() { events, _ = client.Read(ctx, queries) }) // if the cluster cannot be used, the load says so
 	}
-	input, err := from.LoadFor(ctx, sources.State, selection.Scope())
+	input, unread, err := from.LoadSelection(ctx, selection)
 	if group.Wait(); err != nil {
-		return input, err
+		return input, nil, err
 	}
 	if len(events.Answers) > 0 {
 		from.Warn(events.Warnings()...)
 		input.State = append(input.State, events.Objects...)
 		maps.Copy(input.Listed, events.Listed())
 	}
-	return input, nil
+	return input, unread, nil
 }
 
 // clusterInUse returns nil where files stand in for the cluster.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
@@ -95,7 +97,7 @@ func (o *getOptions) run(ctx context.Context, args []string, hasNamespace bool) 
 	if err != nil {
 		return err
 	}
-	return o.list(selection, sim.NewInventory(input), state, out)
+	return o.list(selection, input, state, out)
 }
 
 func (o *getOptions) read(ctx context.Context, queries []sim.Query) (sim.Input, cluster.State, error) {
@@ -109,36 +111,66 @@ func (o *getOptions) read(ctx context.Context, queries []sim.Query) (sim.Input, 
 }
 
 // list prints what can be shown, and then returns what could not.
-func (o *getOptions) list(selection *sources.Selection, inventory *sim.Inventory, state cluster.State, out *printer.Objects) error {
-	groups, failure := o.gather(selection, inventory, state)
+func (o *getOptions) list(selection *sources.Selection, input sim.Input, state cluster.State, out *printer.Objects) error {
+	inventory := sim.NewInventory(input)
+	groups, unread, failure := o.gather(selection, inventory, state)
 	single := len(selection.Queries) == 1 && selection.Queries[0].Name != ""
-	if len(groups) == 0 && (failure != nil || o.ignoreNotFound) {
-		return failure
-	} else if len(groups) == 0 && out.IsTable() {
+	switch {
+	case len(groups) == 0 && (failure != nil || len(unread) > 0 || o.ignoreNotFound):
+	case len(groups) == 0 && out.IsTable():
 		fmt.Fprintln(o.ErrOut, nothingFound(selection))
-		return nil
+	default:
+		failure = errors.Join(out.List(inventory, groups, single), failure)
 	}
-	return errors.Join(out.List(inventory, groups, single), failure)
+	return cmp.Or(failure, sayUnread(o.ErrOut, unread))
 }
 
-func (o *getOptions) gather(selection *sources.Selection, inventory *sim.Inventory, state cluster.State) (groups []printer.Group, failure error) {
-	if err := state.ErrOfAll(selection.Kinds()); err != nil {
-		return nil, err
+// gather returns the objects that were asked for, the kinds of them that a snapshot could not read, and what else went wrong.
+func (o *getOptions) gather(selection *sources.Selection, inventory *sim.Inventory, state cluster.State) (groups []printer.Group, unread []sim.Kind, failure error) {
+	if err := state.ErrOfAll(selection.Kinds()); err != nil && !isNotCaptured(err) {
+		return nil, nil, err
 	}
 	for _, kind := range selection.Kinds() {
 		objects, missing := selection.Objects(inventory, kind)
-		if err := state.Err(kind); err != nil && (!selection.All || !cluster.IsNotServed(err)) {
+		switch err := state.Err(kind); {
+		case isNotCaptured(err):
+			unread = append(unread, kind)
+		case err != nil && (!selection.All || !cluster.IsNotServed(err)):
 			failure = errors.Join(failure, err)
-		} else if !o.ignoreNotFound {
+		case !o.ignoreNotFound:
 			failure = errors.Join(failure, missing)
 		}
 		if len(objects) > 0 {
 			groups = append(groups, printer.Group{Kind: kind, Objects: objects})
 		}
 	}
-	state.Answers = slices.DeleteFunc(slices.Clone(state.Answers), func(a cluster.Answer) bool { return slices.Contains(selection.Kinds(), a.Query.Kind) })
+	state.Answers = slices.DeleteFunc(slices.Clone(state.Answers), func(a cluster.Answer) bool {
+		return slices.Contains(selection.Kinds(), a.Query.Kind) || isNotCaptured(a.Err) // the load has warned of those
+	})
 	o.from.Warn(state.Warnings()...)
-	return groups, failure
+	return groups, unread, failure
+}
+
+func isNotCaptured(err error) bool {
+	_, ok := errors.AsType[*sources.NotCapturedError](err)
+	return ok
+}
+
+// sayUnread keeps a short answer from passing for a whole one. It returns the exit code for that, or nil if no kind is unread.
+func sayUnread(w io.Writer, unread []sim.Kind) error {
+	if len(unread) == 0 {
+		return nil
+	}
+	fmt.Fprintf(w, "This answer is not complete: not all %s could be read.\n", resources(unread))
+	return outcome.Undecided
+}
+
+func resources(kinds []sim.Kind) string {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, kind.Resource())
+	}
+	return strings.Join(names, ", ")
 }
 
 // sayIfSnapshot keeps what was stored some time ago from passing for the present.

@@ -16,14 +16,15 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// listUses fails if any kind could not be read, since a short answer would pass for an all-clear.
+// listUses fails if any kind could not be read whole, since a short answer would pass for an all-clear.
 func (o *getOptions) listUses(ctx context.Context, selection *sources.Selection, out *printer.Objects) error {
 	input, state, err := o.read(ctx, selection.Queries)
 	if err != nil {
 		return err
 	}
 	inventory := sim.NewInventory(input)
-	groups, failure := o.gather(selection, inventory, state)
+	groups, _, failure := o.gather(selection, inventory, state)
+	unread, absent := unsearched(selection, input, inventory)
 	used := map[cluster.Key]bool{}
 	uses := slices.DeleteFunc(inventory.Uses(o.uses), func(use report.Use) bool {
 		object := inventory.Get(schema.GroupKind{Group: use.Group, Kind: use.Kind}, use.Namespace, use.Name)
@@ -38,11 +39,30 @@ func (o *getOptions) listUses(ctx context.Context, selection *sources.Selection,
 		err = out.List(inventory, groups, false)
 	case len(uses) > 0:
 		err = out.Uses(uses)
-	case failure == nil:
+	case failure == nil && len(unread) == 0:
 		fmt.Fprintf(o.ErrOut, "No stored spec or status names %s.\n", report.Printable(o.uses))
 	}
 	if slices.ContainsFunc(input.State, func(object *manifest.Object) bool { return object.GetKind() == "AWSMachine" }) {
 		o.from.Warn("an AWSMachine does not store what its filters and its image lookup found, so such uses are not listed")
 	}
-	return errors.Join(err, failure)
+	if len(absent) > 0 {
+		o.from.Warn("the files hold no " + resources(absent) + ", so none were searched")
+	}
+	if err = errors.Join(err, failure); err != nil {
+		return err
+	}
+	return sayUnread(o.ErrOut, unread)
+}
+
+// unsearched returns the kinds of which objects are known to be missing, and those of which files say nothing.
+func unsearched(selection *sources.Selection, input sim.Input, inventory *sim.Inventory) (unread, absent []sim.Kind) {
+	for _, kind := range selection.Kinds() {
+		switch listed, said := input.Listed[kind.GroupKind]; {
+		case said && !listed:
+			unread = append(unread, kind)
+		case !said && len(inventory.Objects(kind)) == 0:
+			absent = append(absent, kind)
+		}
+	}
+	return unread, absent
 }

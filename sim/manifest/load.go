@@ -9,8 +9,7 @@ import (
 	"net/http"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 )
@@ -26,6 +25,8 @@ type Options struct {
 	StdinName string
 	// Variables gives the value of a ${NAME}. When it is nil, nothing is substituted.
 	Variables func(name string) (value string, set bool)
+	// Trim, for LoadState, drops what nothing reads of an object, and reports whether it dropped any. It may be nil.
+	Trim func(*unstructured.Unstructured) bool
 }
 
 type text struct {
@@ -33,6 +34,10 @@ type text struct {
 	content []byte
 	// generated text has no lines that a person could look up.
 	generated bool
+	// inFolder is true of a file that was not itself named.
+	inFolder bool
+	// linesBefore is how many lines of its file come before the text.
+	linesBefore int
 }
 
 // Load returns the objects of every input, in order. It may return none.
@@ -48,20 +53,27 @@ func Load(ctx context.Context, options Options) ([]*Object, error) {
 	}
 	var objects []*Object
 	for _, t := range texts {
-		parsed, err := Parse(ctx, t.name, t.content)
+		parsed, err := t.parse(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
-		if t.generated {
-			for _, object := range parsed {
-				object.place = document.Place{}
-			}
+		if parsed.empty && !t.inFolder && len(texts) > 1 {
+			return nil, t.emptyError()
 		}
-		if objects = append(objects, parsed...); len(objects) > document.MaxItems {
+		if objects = append(objects, parsed.objects...); len(objects) > document.MaxItems {
 			return nil, document.TooMany(t.name)
 		}
 	}
 	return objects, nil
+}
+
+// Files returns a path itself, or the YAML and JSON files of a folder in name order.
+func Files(path string, recursive bool) ([]string, error) {
+	return document.Files(path, recursive)
+}
+
+func (t text) emptyError() error {
+	return document.Errorf(t.name, 0, "there is no object in it; did the command that wrote it fail?")
 }
 
 func readTexts(ctx context.Context, options Options) ([]text, error) {
@@ -74,11 +86,11 @@ func readTexts(ctx context.Context, options Options) ([]text, error) {
 		texts = append(texts, read...)
 	}
 	if options.Kustomize != "" {
-		content, err := kustomize(options.Kustomize)
+		built, err := kustomize(options.Kustomize)
 		if err != nil {
-			return nil, fmt.Errorf("building the kustomization in %s: %w", options.Kustomize, err)
+			return nil, err
 		}
-		texts = append(texts, text{name: options.Kustomize, content: content, generated: true})
+		texts = append(texts, built)
 	}
 	return texts, nil
 }
@@ -101,8 +113,11 @@ func readPath(ctx context.Context, path string, options Options) ([]text, error)
 	}
 	texts := make([]text, len(files))
 	for i, file := range files {
-		texts[i].name = file
+		texts[i].name, texts[i].inFolder = file, file != path
 		if texts[i].content, err = document.ReadFile(ctx, file); err != nil {
+			return nil, err
+		}
+		if err := checkNeedsNoBuild(ctx, texts[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -123,14 +138,4 @@ func download(ctx context.Context, url string) ([]byte, error) {
 		return nil, fmt.Errorf("reading %s: the server answered %s", url, response.Status)
 	}
 	return document.Read(ctx, url, response.Body)
-}
-
-func kustomize(folder string) ([]byte, error) {
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionLegacy // as kubectl -k
-	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), folder)
-	if err != nil {
-		return nil, err
-	}
-	return resources.AsYaml()
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/snapshotfile"
 )
@@ -12,6 +14,8 @@ import (
 // State is what a cluster held, as files or snapshots tell.
 type State struct {
 	Objects []*Object
+	// Lists are the kinds of the typed lists, such as a NodeClaimList, which tell of their kind even when empty.
+	Lists []schema.GroupKind
 	// Reads and CapturedAt come from snapshots. The time is that of the oldest.
 	Reads      []Read
 	CapturedAt time.Time
@@ -31,26 +35,8 @@ type Read struct {
 // Add lays another state over this one.
 func (s *State) Add(other State) {
 	s.Objects, s.Reads = append(s.Objects, other.Objects...), append(s.Reads, other.Reads...)
+	s.Lists = append(s.Lists, other.Lists...)
 	s.CapturedAt = snapshotfile.Earlier(s.CapturedAt, other.CapturedAt)
-}
-
-// LoadState is Load for stored objects, so it takes snapshots too. It substitutes nothing.
-func LoadState(ctx context.Context, options Options) (State, error) {
-	var state State
-	texts, err := readTexts(ctx, options)
-	if err != nil {
-		return state, err
-	}
-	for _, t := range texts {
-		parsed, err := ParseState(ctx, t.name, t.content)
-		if err != nil {
-			return state, err
-		}
-		if state.Add(parsed); len(state.Objects) > document.MaxItems {
-			return state, document.TooMany(t.name)
-		}
-	}
-	return state, nil
 }
 
 // ParseState is Parse for stored objects, so it takes a snapshot too.

@@ -72,7 +72,7 @@ func firstUse(t text, name string) int {
 	if use == nil || t.generated {
 		return 0
 	}
-	return bytes.Count(t.content[:use[0]], []byte("\n")) + 1
+	return t.linesBefore + bytes.Count(t.content[:use[0]], []byte("\n")) + 1
 }
 
 // malformedVariable finds the line that the library's error leaves out.
@@ -81,5 +81,5 @@ func malformedVariable(t text, cause error) error {
 		_, err := yamlprocessor.NewSimpleProcessor().GetVariableMap(line)
 		return err != nil
 	})
-	return document.Errorf(t.name, line+1, "cannot substitute a variable: %v; write $${ to keep the text", cause)
+	return document.Errorf(t.name, t.linesBefore+line+1, "cannot substitute a variable: %v; write $${ to keep the text", cause)
 }

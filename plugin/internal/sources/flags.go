@@ -2,6 +2,7 @@
 package sources
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/status"
@@ -54,9 +56,9 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	f := &Flags{Line: status.New(streams.ErrOut), streams: streams}
 	flags := command.Flags()
 	flags.StringSliceVarP(&f.files, "filename", "f", nil, "Manifests: a file, a folder, a URL, or - for standard input")
-	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the subfolders of -f and --state too")
+	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the subfolders of -f, --state and --account too")
 	flags.StringVarP(&f.kustomize, "kustomize", "k", "", "Manifests: a kustomization's folder")
-	flags.StringArrayVar(&f.variables, "var", nil, "A value for ${NAME} in the manifests, as NAME=VALUE")
+	flags.StringArrayVar(&f.variables, "var", nil, "A value for ${NAME} in the manifests, old and new, as NAME=VALUE")
 	flags.BoolVar(&f.env, "env", false, "Take values for ${NAME} from the environment")
 	flags.StringArrayVar(&f.accounts, "account", nil, "AWS facts: a file or folder of AWS CLI output, or a snapshot")
 	flags.StringArrayVar(&f.states, "state", nil, "The cluster's objects today: a file or folder of kubectl get -o yaml output, or a snapshot")
@@ -75,9 +77,23 @@ func AddFlags(command *cobra.Command, streams genericiooptions.IOStreams) *Flags
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Rules to silence, by id")
 	flags.StringVar(&f.applier, "applier", "", "The tool that applies the manifests: kubectl, server-side or helm (default: what each stored object shows)")
 	flags.StringVar(&f.fieldManager, "field-manager", "", "The field manager of a server-side apply (default: what each stored object shows)")
+	for _, name := range []string{"filename", "kustomize", "state", "account", "snapshot"} {
+		flag := flags.Lookup(name)
+		flag.Value, flag.DefValue = path{flag.Value}, ""
+	}
 	f.connection = addConnectionFlags(command, &f.namespace, func(message string) { f.Warn(message) })
 	f.addSandboxFlag(command)
 	return f
+}
+
+// path is a flag that refuses the empty value of an unset variable, which would read as if the flag were not given.
+type path struct{ pflag.Value }
+
+func (p path) Set(value string) error {
+	if value == "" {
+		return errors.New("the path is empty")
+	}
+	return p.Value.Set(value)
 }
 
 // settings returns an input with all that needs no file.

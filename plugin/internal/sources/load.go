@@ -35,12 +35,18 @@ func (f *Flags) Load(ctx context.Context, need Need) (sim.Input, error) {
 // LoadFor reads what the flags name and, of a cluster, only what bears on the scope.
 // The scope's manifests, if it has any, take the place of those of the flags.
 func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.Input, error) {
+	input, _, err := f.load(ctx, need, scope)
+	return input, err
+}
+
+// load also returns the reads that the state's snapshots made.
+func (f *Flags) load(ctx context.Context, need Need, scope sim.Scope) (sim.Input, []manifest.Read, error) {
 	if err := f.check(need); err != nil {
-		return sim.Input{}, err
+		return sim.Input{}, nil, err
 	}
 	input, reads, err := f.readFiles(ctx)
 	if err != nil {
-		return input, err
+		return input, nil, err
 	}
 	if scope.Manifests != nil {
 		input.Manifests = scope.Manifests
@@ -58,7 +64,7 @@ func (f *Flags) LoadFor(ctx context.Context, need Need, scope sim.Scope) (sim.In
 	default:
 		err = f.takeReads(&input, reads, need, scope)
 	}
-	return input, err
+	return input, reads, err
 }
 
 // UsesCluster reports whether the state comes from the kubeconfig's cluster alone, since nothing stands in for it.
@@ -111,7 +117,7 @@ func (f *Flags) readFiles(ctx context.Context) (input sim.Input, reads []manifes
 	var manifestsErr, stateErr error
 	group.Go(func() { manifestsErr = f.loadManifests(ctx, &input) })
 	group.Go(func() { laidOver, stateErr = f.readState(ctx) })
-	accountErr := input.Account.Load(ctx, f.accounts...)
+	accountErr := f.loadAccounts(ctx, input.Account)
 	group.Wait()
 	if err := cmp.Or(manifestsErr, stateErr, accountErr, input.Account.CheckRegion("--region", f.region)); err != nil {
 		return input, nil, err
@@ -120,7 +126,22 @@ func (f *Flags) readFiles(ctx context.Context) (input sim.Input, reads []manifes
 	state.Add(laidOver)
 	state.Add(manifest.State{CapturedAt: input.Account.CapturedAt()})
 	input.State, input.CapturedAt = state.Objects, state.CapturedAt
+	if len(f.states) > 0 && !f.UsesSandbox() {
+		input.Listed = sim.ListedInFiles(state)
+	}
 	return input, state.Reads, nil
+}
+
+func (f *Flags) loadAccounts(ctx context.Context, facts *account.Account) error {
+	var files []string
+	for _, path := range f.accounts {
+		found, err := manifest.Files(path, f.recursive)
+		if err != nil {
+			return err
+		}
+		files = append(files, found...)
+	}
+	return facts.Load(ctx, files...)
 }
 
 func (f *Flags) loadOrigin(ctx context.Context, input *sim.Input, state *manifest.State) error {
@@ -192,5 +213,9 @@ func (f *Flags) loadState(ctx context.Context, input *sim.Input) error {
 }
 
 func (f *Flags) readState(ctx context.Context) (manifest.State, error) {
-	return manifest.LoadState(ctx, manifest.Options{Paths: f.states, Recursive: f.recursive, Stdin: f.streams.In})
+	variables, err := f.lookupVariable()
+	if err != nil {
+		return manifest.State{}, err
+	}
+	return manifest.LoadState(ctx, manifest.Options{Paths: f.states, Recursive: f.recursive, Stdin: f.streams.In, Variables: variables, Trim: sim.Trim})
 }

@@ -32,11 +32,11 @@ func (f *Flags) Namespace() (string, error) {
 	return client.Namespace, nil
 }
 
-// Stored answers queries from the cluster. Where files stand in for it, it returns all that they hold, and no answers.
+// Stored answers queries from the cluster. Where files stand in for it, it returns all that they hold, and answers only where a snapshot failed.
 func (f *Flags) Stored(ctx context.Context, queries []sim.Query) (sim.Input, cluster.State, error) {
 	if !f.UsesCluster(State) {
-		input, err := f.Load(ctx, State)
-		return input, cluster.State{}, err
+		input, reads, err := f.load(ctx, State, sim.Scope{})
+		return input, failedReads(input, reads), err
 	}
 	client, err := f.Cluster()
 	if err != nil {
@@ -86,9 +86,12 @@ func (f *Flags) FindOne(ctx context.Context, target sim.Target) (sim.Input, *man
 		return sim.Input{}, nil, err
 	}
 	input, state, err := f.Stored(ctx, []sim.Query{{Kind: kind, Namespace: namespace, Name: target.Name}})
-	if err = cmp.Or(err, state.Err(kind)); err != nil {
+	if err != nil {
 		return input, nil, err
 	}
 	object, err := Pick(sim.NewInventory(input).Objects(kind), kind, namespace, target.Name)
-	return input, object, err
+	if err != nil {
+		return input, nil, cmp.Or(state.Err(kind), err)
+	}
+	return input, object, nil
 }

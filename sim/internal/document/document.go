@@ -19,7 +19,33 @@ const (
 	MaxItems       = 500_000
 	maxDepth       = 200
 	maxAliasValues = 1_000_000
+	maxPieceBytes  = 32 << 20
 )
+
+// smallText is the most that is parsed a second time, in another way, when the first finds a fault.
+const smallText = 4 << 20
+
+// Where a Kubernetes list has its items, and says what they are.
+const (
+	itemsKey  = "items"
+	kindKey   = "kind"
+	itemDepth = 3
+)
+
+// Trim gets each document, and each item of a Kubernetes list, as soon as it is read. It returns the part to keep, or nil for all.
+// listKind is that of the item's list, if it was written before the items.
+type Trim func(fields map[string]any, listKind string) map[string]any
+
+func (trim Trim) apply(value any, place Place, listKind string) (any, Place) {
+	fields, isMap := value.(map[string]any)
+	if trim == nil || !isMap {
+		return value, place
+	}
+	if kept := trim(fields, listKind); kept != nil {
+		return kept, Place{Line: place.Line, Size: place.Size}
+	}
+	return value, place
+}
 
 // Document is one YAML document or one top-level JSON value. It is never empty.
 type Document struct {
@@ -101,17 +127,26 @@ func Source(file string, line int) string {
 
 // Parse returns the documents of a file that are not empty.
 func Parse(ctx context.Context, file string, text []byte) ([]Document, error) {
+	return ParseTrimmed(ctx, file, text, nil)
+}
+
+// ParseTrimmed is Parse for exports of which little is needed. The fields of what is trimmed have the line of their object.
+func ParseTrimmed(ctx context.Context, file string, text []byte, trim Trim) ([]Document, error) {
 	start := bytes.TrimSpace(text)
 	if !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
-		return parseYAML(ctx, file, text)
+		return parseYAML(ctx, file, text, trim)
 	}
-	documents, jsonErr := parseJSON(ctx, file, text)
+	documents, jsonErr := parseJSON(ctx, file, text, trim)
 	if !errors.Is(jsonErr, errNotJSON) {
 		return documents, jsonErr
 	}
 	// YAML's flow style starts with a bracket too.
-	documents, yamlErr := parseYAML(ctx, file, text)
-	if yamlErr != nil && bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte(`"`)) && !bytes.Contains(text, []byte("\n---")) {
+	meantAsJSON := bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte(`"`)) && !bytes.Contains(text, []byte("\n---"))
+	if meantAsJSON && len(text) > smallText {
+		return nil, jsonErr
+	}
+	documents, yamlErr := parseYAML(ctx, file, text, trim)
+	if yamlErr != nil && meantAsJSON {
 		return nil, jsonErr
 	}
 	return documents, yamlErr

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -49,21 +50,30 @@ func ReadFile(ctx context.Context, path string) ([]byte, error) {
 		return nil, fileError(path, err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if info.Size() > MaxFileBytes {
 		return nil, tooLarge(path)
 	}
-	return Read(ctx, path, file)
+	return read(ctx, path, file, info.Size())
 }
 
 // Read returns a stream's text as UTF-8.
 func Read(ctx context.Context, name string, stream io.Reader) ([]byte, error) {
+	return read(ctx, name, stream, 0)
+}
+
+// read takes the likely size, since a buffer that has to grow holds the text twice.
+func read(ctx context.Context, name string, stream io.Reader, size int64) ([]byte, error) {
 	limited := &io.LimitedReader{R: interruptible{ctx, &unzipping{packed: stream}}, N: MaxFileBytes + 1}
-	var text []byte
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	var err error
 	done := make(chan struct{})
 	go func() { // a read of a terminal or a pipe cannot be cancelled
 		defer close(done)
-		text, err = io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+		_, err = text.ReadFrom(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	}()
 	select {
 	case <-ctx.Done():
@@ -76,7 +86,7 @@ func Read(ctx context.Context, name string, stream io.Reader) ([]byte, error) {
 	case limited.N == 0:
 		return nil, tooLarge(name)
 	}
-	return text, nil
+	return text.Bytes(), nil
 }
 
 func tooLarge(name string) error {
@@ -90,7 +100,7 @@ func fileError(name string, err error) error {
 	return fmt.Errorf("reading %s: %w", name, err)
 }
 
-// interruptible lets Ctrl-C stop a parser that takes no context.
+// interruptible lets Ctrl-C stop a long read.
 type interruptible struct {
 	ctx    context.Context
 	reader io.Reader

@@ -28,6 +28,10 @@ type jsonReader struct {
 	places []Place
 	// shared holds one copy of each short string. Keys, and most values, repeat in every item.
 	shared map[string]any
+
+	trim Trim
+	// topKey is the document's key whose value is being read, and kind the document's, once it is read.
+	topKey, kind string
 }
 
 const (
@@ -35,8 +39,8 @@ const (
 	mostShared    = 1 << 14
 )
 
-func parseJSON(ctx context.Context, file string, text []byte) ([]Document, error) {
-	r := &jsonReader{file: file, text: text, line: 1, shared: map[string]any{}}
+func parseJSON(ctx context.Context, file string, text []byte, trim Trim) ([]Document, error) {
+	r := &jsonReader{file: file, text: text, line: 1, shared: map[string]any{}, trim: trim}
 	r.decoder = jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var documents []Document
 	for len(bytes.TrimSpace(text[r.offset:])) > 0 {
@@ -44,6 +48,8 @@ func parseJSON(ctx context.Context, file string, text []byte) ([]Document, error
 		if err != nil {
 			return nil, err
 		}
+		r.topKey, r.kind = "", ""
+		value, place = trim.apply(value, place, "")
 		if documents = append(documents, Document{Value: value, Place: place}); len(documents) > MaxItems {
 			return nil, TooMany(file)
 		}
@@ -115,10 +121,19 @@ func (r *jsonReader) pushChild(ctx context.Context, keyed bool, depth int) error
 			return err
 		}
 	}
+	name, _ := key.(string)
+	if depth == 1 {
+		r.topKey = name
+	}
 	value, place, err := r.value(ctx, depth+1)
-	if keyed {
-		place.key, _ = key.(string)
-		place.Line = keyPlace.Line
+	switch {
+	case keyed:
+		place.key, place.Line = name, keyPlace.Line
+	case depth+1 == itemDepth && r.topKey == itemsKey:
+		value, place = r.trim.apply(value, place, r.kind)
+	}
+	if depth == 1 && name == kindKey {
+		r.kind, _ = value.(string)
 	}
 	r.values, r.places = append(r.values, value), append(r.places, place)
 	return err

@@ -2,14 +2,11 @@ package document
 
 import (
 	"bytes"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 )
 
 const (
@@ -26,17 +23,20 @@ var (
 
 // explainSyntax names the line and the everyday cause of a parser's error. The parser's own line is
 // often where the enclosing block began, so the cause is looked for from there to where it stopped reading.
-func explainSyntax(file string, text []byte, parseErr error) error {
+func explainSyntax(file string, text []byte, parseErr error, input *splitter) error {
 	from, problem := 1, parseErr.Error()
 	if parts := parserMessage.FindStringSubmatch(problem); parts != nil {
 		from, _ = strconv.Atoi(parts[1])
-		problem = parts[2]
+		from, problem = input.lineInText(from), parts[2]
 	}
-	lines := bytes.Split(text, []byte("\n"))
-	to := min(linesRead(text), len(lines))
-	for line := max(from-1, to-2, 1); line <= to; line++ {
-		if advice := adviceFor(string(lines[line-1]), problem); advice != "" {
-			return &Error{File: file, Line: line, Message: advice}
+	read := bytes.TrimRight(text[:len(text)-len(input.rest)], "\n")
+	to, number := bytes.Count(read, []byte("\n"))+1, 0
+	for line := range bytes.SplitSeq(read, []byte("\n")) {
+		if number++; number < max(from-1, to-2) {
+			continue
+		}
+		if advice := adviceFor(string(line), problem); advice != "" {
+			return &Error{File: file, Line: number, Message: advice}
 		}
 	}
 	switch {
@@ -46,6 +46,8 @@ func explainSyntax(file string, text []byte, parseErr error) error {
 		return Errorf(file, to, "a control character is not allowed here; is the file binary, or UTF-16 without a byte order mark?")
 	case strings.Contains(problem, "unknown anchor"):
 		return Errorf(file, to, "an alias names no anchor; put the value in quotes if its * is text")
+	case strings.Contains(problem, "unexpected document indicator"):
+		return Errorf(file, max(from, 1), "not valid YAML: a quote that opens here is not closed")
 	case strings.Contains(problem, "did not find expected") && from < to:
 		return Errorf(file, to, "not valid YAML: %s; check the indentation and the quotes from line %d to here", problem, max(from, 1))
 	default:
@@ -75,30 +77,4 @@ func adviceFor(line, problem string) string {
 func hasInvisibleStart(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	return first > unicode.MaxASCII && unicode.In(first, unicode.Zs, unicode.Cf)
-}
-
-// linesRead parses again, a line at a time, to learn how far the parser gets.
-func linesRead(text []byte) int {
-	reader := &lineReader{rest: text}
-	decoder := yaml.NewDecoder(reader)
-	for {
-		if err := decoder.Decode(&yaml.Node{}); err != nil {
-			read := bytes.TrimRight(text[:len(text)-len(reader.rest)], "\n")
-			return bytes.Count(read, []byte("\n")) + 1
-		}
-	}
-}
-
-type lineReader struct{ rest []byte }
-
-func (r *lineReader) Read(buffer []byte) (int, error) {
-	if len(r.rest) == 0 {
-		return 0, io.EOF
-	}
-	chunk := r.rest[:min(len(buffer), len(r.rest))]
-	if end := bytes.IndexByte(chunk, '\n'); end >= 0 {
-		chunk = chunk[:end+1]
-	}
-	r.rest = r.rest[len(chunk):]
-	return copy(buffer, chunk), nil
 }

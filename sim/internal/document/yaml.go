@@ -1,11 +1,7 @@
 package document
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,41 +18,12 @@ type yamlReader struct {
 	scalars     map[string]any
 	aliasDepth  int
 	aliasValues int
+	// lists stand in for the empty values that a splitter left.
+	lists map[*yaml.Node]splitList
 }
 
-func parseYAML(ctx context.Context, file string, text []byte) ([]Document, error) {
-	if plainlyTooMany(text) {
-		return nil, TooMany(file)
-	}
-	r := &yamlReader{file: file, scalars: map[string]any{}}
-	decoder := yaml.NewDecoder(interruptible{ctx, bytes.NewReader(text)})
-	var documents []Document
-	size := 0
-	for {
-		var root yaml.Node
-		err := decoder.Decode(&root)
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case errors.Is(err, io.EOF):
-			return documents, nil
-		case err != nil:
-			return nil, explainSyntax(file, text, err)
-		}
-		value, place, err := r.value(root.Content[0], 1)
-		if err != nil {
-			return nil, err
-		}
-		if size += place.Size; r.aliasValues > 0 && size > MaxFileBytes {
-			return nil, Errorf(file, place.Line, "with aliases expanded, larger than the limit of 256 MiB")
-		}
-		if value != nil {
-			documents = append(documents, Document{Value: value, Place: place})
-		}
-		if len(documents) > MaxItems {
-			return nil, TooMany(file)
-		}
-	}
+func newYAMLReader(file string) yamlReader {
+	return yamlReader{file: file, scalars: map[string]any{}, lists: map[*yaml.Node]splitList{}}
 }
 
 func (r *yamlReader) value(node *yaml.Node, depth int) (any, Place, error) {
@@ -67,6 +34,9 @@ func (r *yamlReader) value(node *yaml.Node, depth int) (any, Place, error) {
 	case yaml.AliasNode:
 		return r.alias(node, depth)
 	case yaml.ScalarNode:
+		if list, split := r.lists[node]; split {
+			return list.items, list.place, nil
+		}
 		value, err := r.scalar(node)
 		return value, Place{Line: node.Line, Size: len(node.Value)}, err
 	default:

@@ -1,0 +1,52 @@
+package sources
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+// NotCapturedError means that a snapshot asked for a kind, and was denied it or failed to read it.
+type NotCapturedError struct {
+	Kind    sim.Kind
+	Problem string
+}
+
+func (e *NotCapturedError) Error() string {
+	return "the snapshot could not read " + e.Kind.Resource() + " (" + e.Problem + ")"
+}
+
+// failedReads gives the reads of snapshots that went wrong as a cluster's answers, unless another read makes up for them.
+func failedReads(input sim.Input, reads []manifest.Read) cluster.State {
+	var state cluster.State
+	for _, read := range reads {
+		kind, known := sim.KindOf(schema.ParseGroupKind(read.Kind))
+		if known && read.Problem != "" && !input.Listed[kind.GroupKind] {
+			state.Answers = append(state.Answers, cluster.Answer{Query: sim.Query{Kind: kind}, Err: &NotCapturedError{kind, read.Problem}})
+		}
+	}
+	return state
+}
+
+// LoadSelection reads all that bears on some stored objects. unread are the kinds that were denied or whose read failed.
+func (f *Flags) LoadSelection(ctx context.Context, selection *Selection) (input sim.Input, unread []sim.Kind, err error) {
+	scope := selection.Scope()
+	input, reads, err := f.load(ctx, State, scope)
+	if err != nil {
+		return input, nil, err
+	}
+	failed, fromCluster := failedReads(input, reads), f.UsesCluster(State)
+	for _, query := range scope.Queries() {
+		listed, asked := input.Listed[query.Kind.GroupKind]
+		refused := fromCluster && asked && !listed && !query.Partial
+		if (refused || failed.Err(query.Kind) != nil) && !slices.Contains(unread, query.Kind) {
+			unread = append(unread, query.Kind)
+		}
+	}
+	return input, unread, nil
+}
