@@ -30,6 +30,8 @@ type Account struct {
 	KeyPairs              List[ec2types.KeyPairInfo]
 	InstanceTypes         List[ec2types.InstanceTypeInfo]
 	InstanceTypeOfferings List[ec2types.InstanceTypeOffering]
+	// SecurityGroupVpcAssociations let a group be used in further VPCs.
+	SecurityGroupVpcAssociations List[ec2types.SecurityGroupVpcAssociation]
 	// Instances are those of the key Reservations.
 	Instances        List[ec2types.Instance]
 	Roles            List[iamtypes.Role]

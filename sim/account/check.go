@@ -46,6 +46,10 @@ func checkSecurityGroup(g *ec2types.SecurityGroup) error {
 	return need(present{"GroupName", g.GroupName != nil}, tagKeys(g.Tags))
 }
 
+func checkGroupAssociation(a *ec2types.SecurityGroupVpcAssociation) error {
+	return need(present{"VpcId", a.VpcId != nil})
+}
+
 func checkImage(i *ec2types.Image) error {
 	for _, date := range []struct{ field, value string }{
 		{"CreationDate", aws.ToString(i.CreationDate)}, {"DeprecationTime", aws.ToString(i.DeprecationTime)},

@@ -19,6 +19,9 @@ func (l *List[T]) decode(value any) (id string, err error) {
 	if err := json.Unmarshal(asJSON, &item); err != nil {
 		return l.id(item), explainDecoding(err)
 	}
+	if fault := checkSpelling(value, reflect.TypeFor[T]()); fault != nil {
+		return l.id(item), fault
+	}
 	if err := l.check(&item); err != nil {
 		return l.id(item), err
 	}

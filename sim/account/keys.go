@@ -34,6 +34,8 @@ func New() *Account {
 			func(e ec2types.VpcEndpoint) *string { return e.VpcEndpointId }, nil),
 		SecurityGroups: newList("SecurityGroups", "aws ec2 describe-security-groups", "GroupId",
 			func(g ec2types.SecurityGroup) *string { return g.GroupId }, checkSecurityGroup),
+		SecurityGroupVpcAssociations: newList("SecurityGroupVpcAssociations", "aws ec2 describe-security-group-vpc-associations", "GroupId",
+			func(a ec2types.SecurityGroupVpcAssociation) *string { return a.GroupId }, checkGroupAssociation),
 		Images: newList("Images", "aws ec2 describe-images --include-deprecated --image-ids …", "ImageId",
 			func(i ec2types.Image) *string { return i.ImageId }, checkImage),
 		Snapshots: newList("Snapshots", "aws ec2 describe-snapshots --snapshot-ids …", "SnapshotId",
@@ -66,6 +68,9 @@ func New() *Account {
 	a.Roles.reach, a.InstanceProfiles.reach, a.Clusters.reach = abridged, named, described
 	a.InstanceTypeOfferings.id = func(o ec2types.InstanceTypeOffering) string {
 		return string(o.InstanceType) + "/" + aws.ToString(o.Location)
+	}
+	a.SecurityGroupVpcAssociations.id = func(association ec2types.SecurityGroupVpcAssociation) string {
+		return aws.ToString(association.GroupId) + "/" + aws.ToString(association.VpcId)
 	}
 	return a
 }
@@ -116,6 +121,7 @@ type anyList interface {
 	seenIn(file string, whole bool)
 	seenInRecord(whole bool)
 	markPartial()
+	disprove(why string)
 	markRecorded()
 	sort()
 	Captured() bool
@@ -137,7 +143,7 @@ func (a *Account) slots(extras *ClusterExtras) []slot {
 	}
 	for _, list := range []anyList{
 		&a.AvailabilityZones, &a.Vpcs, &a.Subnets, &a.RouteTables, &a.InternetGateways, &a.NatGateways, &a.VpcEndpoints,
-		&a.SecurityGroups, &a.Images, &a.Snapshots, &a.CapacityReservations, &a.PlacementGroups, &a.KeyPairs,
+		&a.SecurityGroups, &a.SecurityGroupVpcAssociations, &a.Images, &a.Snapshots, &a.CapacityReservations, &a.PlacementGroups, &a.KeyPairs,
 		&a.InstanceTypes, &a.InstanceTypeOfferings, &a.Roles, &a.InstanceProfiles, &a.Parameters, &a.ClusterNames,
 	} {
 		slots = append(slots, slot{list.Key(), wholeList, list})

@@ -23,11 +23,17 @@ type List[T any] struct {
 	cutShort bool
 	unsorted bool
 
+	// disproof says why the list is not whole, whatever it looks like. Only a view of an account has one, or a blindSpot.
+	disproof  string
+	blindSpot blindSpot
+
 	// fromFiles holds the ids of the items that Record must not replace.
 	fromFiles map[string]bool
 	// recorded means that the account holds a capture, and answered that the capture got something of this list.
 	recorded, answered bool
 	answers            map[string]Answer
+	// readWhole means that a capture asked for the whole list, and got it.
+	readWhole bool
 	// searches are those that went well, and problem is that of some query that did not.
 	searches []Query
 	problem  string
@@ -82,7 +88,11 @@ func (l *List[T]) Captured() bool {
 // Complete reports whether AWS has no more than these items.
 func (l *List[T]) Complete() bool {
 	l.noteUse()
-	return l.listed && !l.cutShort && (!l.recorded || l.reach != endless)
+	return l.looksWhole()
+}
+
+func (l *List[T]) looksWhole() bool {
+	return l.listed && !l.cutShort && l.disproof == "" && (!l.recorded || l.reach != endless)
 }
 
 // Gap says why the list is not Complete, and what would make it so.
@@ -90,6 +100,8 @@ func (l *List[T]) Gap() string {
 	switch {
 	case l.Complete():
 		return ""
+	case l.disproof != "":
+		return l.disproof
 	case l.problem != "":
 		return l.problemGap(l.problem)
 	case l.recorded && l.reach == endless:

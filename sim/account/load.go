@@ -3,8 +3,8 @@ package account
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
@@ -107,13 +107,13 @@ func (r *reply) read(ctx context.Context) error {
 		return err
 	}
 	for _, s := range slots {
-		if _, ok := r.fields[s.key]; !ok {
+		if !r.has(s.key) {
 			continue
 		}
 		if r.isRecord() {
 			r.takeRecorded(s)
 		} else {
-			s.list.seenIn(r.file, s.shape != singleItem)
+			s.list.seenIn(r.file, s.shape != singleItem && !r.has(invalidParameters))
 		}
 		if r.hasMorePages() {
 			s.list.markPartial()
@@ -122,7 +122,21 @@ func (r *reply) read(ctx context.Context) error {
 			return err
 		}
 	}
+	r.readInvalidParameters()
 	return nil
+}
+
+// invalidParameters marks the reply of get-parameters, which is a fetch by name.
+const invalidParameters = "InvalidParameters"
+
+// readInvalidParameters takes in the names that were asked for and do not exist. Nothing follows for any other.
+func (r *reply) readInvalidParameters() {
+	parameters := &r.account.Parameters
+	for _, item := range fieldpath.Items(r.fields, invalidParameters) {
+		if name, _ := item.(string); name != "" {
+			parameters.remember(Answer{Query: Query{Key: parameters.key, ID: name}, Action: "ssm:GetParameters"})
+		}
+	}
 }
 
 func (r *reply) clusterName() string {
@@ -137,26 +151,6 @@ func (r *reply) clusterName() string {
 func (r *reply) hasMorePages() bool {
 	isSet := func(key string) bool { return r.fields[key] != nil && r.fields[key] != "" && r.fields[key] != false }
 	return isSet("NextToken") || isSet("nextToken") || isSet("IsTruncated")
-}
-
-func (r *reply) checkKeys(slots []slot) error {
-	known := []string{"Region", "Account", "Partial", "Queries"}
-	for _, s := range slots {
-		known = append(known, s.key)
-	}
-	if slices.ContainsFunc(known, func(key string) bool { _, ok := r.fields[key]; return ok }) {
-		return nil
-	}
-	advice := "expected a reply of the AWS CLI, with a key such as Subnets or SecurityGroups"
-	if r.fields["apiVersion"] != nil {
-		advice = "Kubernetes objects go to -f or --state"
-	}
-	for key := range r.fields {
-		if meant, ok := near.Closest(key, known); ok && len(r.fields) == 1 {
-			advice = "did you mean " + meant + "?"
-		}
-	}
-	return document.Errorf(r.file, r.place.Line, "no key of an account file is here: %s", advice)
 }
 
 func (r *reply) readText(key string, into *string) error {
@@ -175,12 +169,12 @@ func (r *reply) readPartial(slots []slot) error {
 	if !ok && r.fields["Partial"] != nil {
 		return document.Errorf(r.file, r.place.Key("Partial").Line, "Partial must be a list of keys, as in [Images]")
 	}
-	for i, name := range names {
-		at := slices.IndexFunc(slots, func(s slot) bool { return s.key == name })
-		if at < 0 {
-			return document.Errorf(r.file, r.place.Key("Partial").Index(i).Line, "Partial names %q, which is no key of an account file", name)
+	for i, item := range names {
+		name, keys := fmt.Sprint(item), replyKeys(slots)
+		if !slices.Contains(keys, name) {
+			return document.Errorf(r.file, r.place.Key("Partial").Index(i).Line, "Partial names %q, which is no key of an account file%s", name, near.Hint(name, keys))
 		}
-		if !r.isRecord() {
+		if at := slices.IndexFunc(slots, func(s slot) bool { return s.key == name }); at >= 0 && !r.isRecord() {
 			slots[at].list.markPartial()
 		}
 	}
@@ -227,8 +221,7 @@ func (r *reply) readItem(list anyList, path string, item any, place document.Pla
 		return nil
 	}
 	if fault, ok := errors.AsType[*fieldError](err); ok {
-		first, _, _ := strings.Cut(fault.field, ".")
-		place = place.Key(first)
+		place = place.At(fault.field)
 	}
 	if id != "" {
 		path += " (" + id + ")"

@@ -81,25 +81,41 @@ func TestTheCLIsShapes(t *testing.T) {
 	assert.Len(t, facts.Instances.Items(), 1)
 }
 
+func TestWhatTheCLIAddsIsWelcome(t *testing.T) {
+	for _, text := range []string{
+		`{"UserId": "AIDA", "Account": "111111111111", "Arn": "arn:aws:iam::111111111111:user/a"}`,
+		`{"Roles": [], "IsTruncated": true, "Marker": "more", "ResponseMetadata": {"HTTPStatusCode": 200}}`,
+		`{"KeyMetadata": {}, "Policy": "{}", "PolicyName": "default"}`,
+		`{"Vpcs": [{"VpcId": "vpc-1", "FieldOfANewerCLI": true}]}`,
+	} {
+		_, err := parseFiles(t, text)
+		assert.NoError(t, err)
+	}
+}
+
 func TestFaultsNameTheFileTheItemAndTheField(t *testing.T) {
 	for name, test := range map[string]struct{ text, want string }{
-		"an empty file":      {"", `1.yaml: the file is empty`},
-		"--query":            {`[{"SubnetId": "subnet-1"}]`, `1.yaml:1: .*--query`},
-		"--output text":      {"SUBNETS\tFalse\tsubnet-1", `1.yaml:1: .*--output json`},
-		"a manifest":         {"{apiVersion: v1, kind: Secret}", `-f or --state`},
-		"a misspelt key":     {"subnets: []", `did you mean Subnets\?`},
-		"a null list":        {"Region: eu-west-1\nSubnets:", `1.yaml:2: Subnets must be a list`},
-		"a sparse item":      {"Subnets:\n- {SubnetId: subnet-1, AvailabilityZone: a, AvailableIpAddressCount: 1}", `1.yaml:2: Subnets\[0\] \(subnet-1\): AvailabilityZoneId is missing`},
-		"a sparse instance":  {"Reservations:\n- Instances:\n  - {InstanceId: i-1, State: {Name: running}}", `1.yaml:3: Reservations\[0\].Instances\[0\] \(i-1\): Placement is missing`},
-		"a tag as a map":     {"SecurityGroups: [{GroupId: sg-1, GroupName: a, Tags: [{team: web}]}]", `\(sg-1\): Tags.Key is missing`},
-		"a sparse type":      {"InstanceTypes: [{InstanceType: m5.large}]", `\(m5.large\): ProcessorInfo`},
-		"an unquoted id":     {"Images:\n- ImageId: ami-1\n  OwnerId: 012345678901", `1.yaml:3: .*OwnerId is a number .*quotes`},
-		"an unquoted tag":    {"Vpcs: [{VpcId: vpc-1, Tags: [{Key: a, Value: true}]}]", `Tags.Value is a boolean`},
-		"an unquoted owner":  {"Account: 111111111111", `1.yaml:1: Account must be text`},
-		"a day for a time":   {"Images: [{ImageId: ami-1, CreationDate: 2026-10-01}]", `CreationDate is "2026-10-01"`},
-		"regional offerings": {"InstanceTypeOfferings: [{InstanceType: m5.large, LocationType: region, Location: eu-west-1}]", `--location-type availability-zone`},
-		"a wrong Partial":    {"Partial: [Imags]", `Partial names "Imags"`},
-		"whose entries":      {"cluster: {name: a}\n---\ncluster: {name: b}\n---\naccessEntries: []", `several EKS clusters`},
+		"an empty file":            {"", `1.yaml: the file is empty`},
+		"--query":                  {`[{"SubnetId": "subnet-1"}]`, `1.yaml:1: .*--query`},
+		"--output text":            {"SUBNETS\tFalse\tsubnet-1", `1.yaml:1: .*--output json`},
+		"a manifest":               {"{apiVersion: v1, kind: Secret}", `-f or --state`},
+		"a misspelt key":           {"subnets: []", `did you mean Subnets\?`},
+		"a key beside a known one": {"Region: eu-west-1\nPartials: [Subnets]", `1.yaml:2: "Partials" .*did you mean Partial\?`},
+		"an unheard-of key":        {"Subnets: []\nLoadBalancers: []", `1.yaml:2: "LoadBalancers" is no key`},
+		"a misspelt field":         {"Vpcs:\n- VpcId: vpc-1\n  Tag: []", `1.yaml:3: Vpcs\[0\] \(vpc-1\): Tag is no field .*Tags\?`},
+		"a misspelt inner field":   {"Vpcs:\n- VpcId: vpc-1\n  Tags:\n  - {Key: a, Vaule: b}", `1.yaml:4: .*Tags\[0\].Vaule is no field .*Value\?`},
+		"a null list":              {"Region: eu-west-1\nSubnets:", `1.yaml:2: Subnets must be a list`},
+		"a sparse item":            {"Subnets:\n- {SubnetId: subnet-1, AvailabilityZone: a, AvailableIpAddressCount: 1}", `1.yaml:2: Subnets\[0\] \(subnet-1\): AvailabilityZoneId is missing`},
+		"a sparse instance":        {"Reservations:\n- Instances:\n  - {InstanceId: i-1, State: {Name: running}}", `1.yaml:3: Reservations\[0\].Instances\[0\] \(i-1\): Placement is missing`},
+		"a tag as a map":           {"SecurityGroups: [{GroupId: sg-1, GroupName: a, Tags: [{team: web}]}]", `\(sg-1\): Tags.Key is missing`},
+		"a sparse type":            {"InstanceTypes: [{InstanceType: m5.large}]", `\(m5.large\): ProcessorInfo`},
+		"an unquoted id":           {"Images:\n- ImageId: ami-1\n  OwnerId: 012345678901", `1.yaml:3: .*OwnerId is a number .*quotes`},
+		"an unquoted tag":          {"Vpcs: [{VpcId: vpc-1, Tags: [{Key: a, Value: true}]}]", `Tags.Value is a boolean`},
+		"an unquoted owner":        {"Account: 111111111111", `1.yaml:1: Account must be text`},
+		"a day for a time":         {"Images: [{ImageId: ami-1, CreationDate: 2026-10-01}]", `CreationDate is "2026-10-01"`},
+		"regional offerings":       {"InstanceTypeOfferings: [{InstanceType: m5.large, LocationType: region, Location: eu-west-1}]", `--location-type availability-zone`},
+		"a wrong Partial":          {"Partial: [Imags]", `Partial names "Imags"`},
+		"whose entries":            {"cluster: {name: a}\n---\ncluster: {name: b}\n---\naccessEntries: []", `several EKS clusters`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := parseFiles(t, test.text)

@@ -3,9 +3,10 @@ package account
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 )
 
 // Query is one question to AWS. With only a Key it asks for a whole list.
@@ -100,11 +101,9 @@ func (f Filter) covers(other Filter) bool {
 	return f.Name == other.Name && !slices.ContainsFunc(other.Values, isOutside)
 }
 
-var plainWord = regexp.MustCompile(`^[\w/.:@=,+-]+$`)
-
 // command fills in the … of a list's command. It returns "" where no short command would ask the same.
 func (q Query) command(pattern string) string {
-	if q.ID == "" || !strings.HasSuffix(pattern, "…") || !plainWord.MatchString(q.ID) {
+	if q.ID == "" || !strings.HasSuffix(pattern, "…") || cliform.Argument(q.ID) != q.ID {
 		return ""
 	}
 	return strings.TrimSuffix(pattern, "…") + q.ID

@@ -83,7 +83,7 @@ func (l *List[T]) remember(answer Answer) {
 	case answer.isSearch():
 		l.answered, l.searches = true, append(l.searches, answer.Query)
 	default:
-		l.answered = true
+		l.answered, l.readWhole = true, l.readWhole || answer.ID == ""
 	}
 }
 
@@ -102,7 +102,7 @@ func (l *List[T]) sortedAnswers() []Answer {
 
 // Settles reports whether the list holds all that AWS would give for a query, so that a miss means "there is none".
 func (l *List[T]) Settles(query Query) bool {
-	if l.Complete() {
+	if l.Complete() && l.blindTo(query) == "" {
 		return true
 	}
 	if answer, ok := l.answers[l.keyOf(query)]; ok && answer.Problem() == "" {
@@ -135,7 +135,7 @@ func (l *List[T]) GapOf(query Query) string {
 		return l.problemGap(problem)
 	}
 	if !l.recorded || l.reach != endless {
-		return l.Gap()
+		return cmp.Or(l.Gap(), l.blindTo(query))
 	}
 	gap := "the snapshot did not ask for it: " + captureAgain
 	if command := query.command(l.command); command != "" {

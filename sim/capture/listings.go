@@ -78,6 +78,16 @@ var listings = []call{
 			return collect(ctx, ec2.NewDescribeSecurityGroupsPaginator(r.ec2, &ec2.DescribeSecurityGroupsInput{MaxResults: page}),
 				func(out *ec2.DescribeSecurityGroupsOutput) []ec2types.SecurityGroup { return out.SecurityGroups })
 		}),
+	listing("ec2:DescribeSecurityGroupVpcAssociations",
+		func(a *account.Account) *account.List[ec2types.SecurityGroupVpcAssociation] {
+			return &a.SecurityGroupVpcAssociations
+		},
+		func(ctx context.Context, r *Reader) ([]ec2types.SecurityGroupVpcAssociation, error) {
+			return collect(ctx, ec2.NewDescribeSecurityGroupVpcAssociationsPaginator(r.ec2, &ec2.DescribeSecurityGroupVpcAssociationsInput{MaxResults: page}),
+				func(out *ec2.DescribeSecurityGroupVpcAssociationsOutput) []ec2types.SecurityGroupVpcAssociation {
+					return out.SecurityGroupVpcAssociations
+				})
+		}),
 	listing("ec2:DescribeCapacityReservations", func(a *account.Account) *account.List[ec2types.CapacityReservation] { return &a.CapacityReservations },
 		func(ctx context.Context, r *Reader) ([]ec2types.CapacityReservation, error) {
 			return collect(ctx, ec2.NewDescribeCapacityReservationsPaginator(r.ec2, &ec2.DescribeCapacityReservationsInput{MaxResults: page}),

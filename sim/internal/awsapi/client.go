@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -38,10 +39,14 @@ func APIError(code, format string, args ...any) error {
 // because controllers swallow and reword errors. It is safe for concurrent use. Callers must not change what it returns.
 type Client struct {
 	Account *account.Account
+	// Now is the time at which images count as deprecated. While it is zero, none does.
+	Now time.Time
 
 	mu     sync.Mutex
 	gaps   []report.Unchecked
 	misses int
+	// partial means that some answer may lack items.
+	partial bool
 }
 
 // NewClient returns a client with nothing remembered.
@@ -61,6 +66,13 @@ func (c *Client) Misses() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.misses
+}
+
+// Incomplete reports whether AWS may have more than some answer so far gave.
+func (c *Client) Incomplete() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.misses > 0 || c.partial
 }
 
 // Unknown remembers a missing fact, and returns it as an error.
@@ -130,6 +142,9 @@ func Describe[T any](c *Client, list *account.List[T], resource *Resource[T], qu
 		return nil, c.Unknown(what, gap)
 	case !query.Single:
 		c.Doubt("further matching "+what, gap)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.partial = true
 	}
 	return selected, nil
 }

@@ -3,6 +3,7 @@ package awsapi
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -21,22 +22,31 @@ func (c *Client) DescribeSecurityGroups(_ context.Context, in *ec2.DescribeSecur
 	return &ec2.DescribeSecurityGroupsOutput{SecurityGroups: groups}, err
 }
 
-// DescribeImages is EC2's call of that name, in one page. It has no clock, so it always includes deprecated images.
+// DescribeImages is EC2's call of that name, in one page. Unless it asks for them, a search leaves out other owners' deprecated images.
 func (c *Client) DescribeImages(_ context.Context, in *ec2.DescribeImagesInput, _ ...func(*ec2.Options)) (*ec2.DescribeImagesOutput, error) {
-	query := Query[ec2types.Image]{IDs: in.ImageIds, Filters: in.Filters, Owners: in.Owners}
 	self, ownerInDoubt := c.Account.ID(), false
-	if len(in.Owners) > 0 {
-		query.Keep = func(image *ec2types.Image) bool {
-			owned := OwnedBy(image, in.Owners, self)
-			ownerInDoubt = ownerInDoubt || !owned && self == "" && image.ImageOwnerAlias == nil && slices.Contains(in.Owners, "self")
-			return owned
-		}
+	ownedBy := func(image *ec2types.Image, owners ...string) bool {
+		owned := OwnedBy(image, owners, self)
+		ownerInDoubt = ownerInDoubt || !owned && self == "" && image.ImageOwnerAlias == nil && slices.Contains(owners, "self")
+		return owned
 	}
+	hidesDeprecated := len(in.ImageIds) == 0 && !aws.ToBool(in.IncludeDeprecated)
+	query := Query[ec2types.Image]{IDs: in.ImageIds, Filters: in.Filters, Owners: in.Owners, Keep: func(image *ec2types.Image) bool {
+		if len(in.Owners) > 0 && !ownedBy(image, in.Owners...) {
+			return false
+		}
+		return !hidesDeprecated || !c.isDeprecated(image) || ownedBy(image, "self")
+	}}
 	images, err := Describe(c, &c.Account.Images, Images, query)
 	if ownerInDoubt {
 		err = c.Unknown("which images are the account's own", "Account was not captured: add the output of `aws sts get-caller-identity` with --account")
 	}
 	return &ec2.DescribeImagesOutput{Images: images}, err
+}
+
+func (c *Client) isDeprecated(image *ec2types.Image) bool {
+	since, err := time.Parse(time.RFC3339, aws.ToString(image.DeprecationTime))
+	return err == nil && !since.After(c.Now)
 }
 
 // OwnedBy reports whether one of owners, which are account ids, aliases or "self", owns the image.

@@ -13,6 +13,7 @@ import (
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 )
 
 // GetRole is IAM's call of that name.
@@ -68,8 +69,8 @@ func (c *Client) GetParameter(_ context.Context, in *ssm.GetParameterInput, _ ..
 	case parameters.OnlySearched():
 		return nil, c.Unknown("the SSM parameter "+asked, parameters.GapOf(query))
 	case found || shared:
-		return nil, c.Unknown("the SSM parameter "+asked, "it was not captured under that name: add the output of `aws ssm get-parameter --name "+asked+"` with --account")
-	case !parameters.Complete():
+		return nil, c.Unknown("the SSM parameter "+asked, "it was not captured under that name: add the output of `aws ssm get-parameter --name "+cliform.Argument(asked)+"` with --account")
+	case !parameters.Settles(query):
 		return nil, c.Unknown("SSM parameters", parameters.GapOf(query))
 	}
 	return nil, notFound

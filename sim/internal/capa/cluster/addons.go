@@ -65,7 +65,7 @@ func (c *controlPlane) installedAddons() (installed map[string]*ekstypes.Addon, 
 	if c.live == nil && !c.unknown {
 		return installed, nil
 	}
-	extras := c.run.Account.Extras(c.Spec.EKSClusterName)
+	extras := c.facts.Extras(c.Spec.EKSClusterName)
 	names := &extras.AddonNames
 	for _, addon := range slices.Concat(c.storedAddons(), extras.Addons.Items()) {
 		_, listed := names.Get(*addon.AddonName)

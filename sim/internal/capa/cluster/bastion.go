@@ -20,7 +20,7 @@ const standInUbuntu = "ami-simulated-ubuntu"
 func (r *reconcile) bastion() bool {
 	service := ec2service.NewService(r.scope).WithInstanceTypeArchitectureCache(nil)
 	service.EC2Client = bastionEC2{r.ec2}
-	if instances := &r.run.Account.Instances; r.scope.Bastion().Enabled && !instances.Complete() {
+	if instances := &r.facts.Instances; r.scope.Bastion().Enabled && !instances.Complete() {
 		r.assume("whether the bastion exists already", instances.Gap())
 	}
 	if err := r.guard(service.ReconcileBastion); err != nil { // on success the service sets the condition, if there is a bastion
@@ -34,7 +34,7 @@ type bastionEC2 struct{ *overlay.EC2 }
 
 // DescribeImages lets an image stand in for Canonical's, which every region has and hardly any export does.
 func (b bastionEC2) DescribeImages(ctx context.Context, in *ec2.DescribeImagesInput, _ ...func(*ec2.Options)) (*ec2.DescribeImagesOutput, error) {
-	if out, err := overlay.New(b.Facts.Account, b.Layer).DescribeImages(ctx, in); err == nil && len(out.Images) > 0 {
+	if out, err := overlay.New(b.Facts.Account, b.Facts.Now, b.Layer).DescribeImages(ctx, in); err == nil && len(out.Images) > 0 {
 		return out, nil
 	}
 	b.Facts.Doubt("the bastion's image", "the account's files have none of Canonical's Ubuntu images; one is assumed to exist")
@@ -43,9 +43,14 @@ func (b bastionEC2) DescribeImages(ctx context.Context, in *ec2.DescribeImagesIn
 
 func (b bastionEC2) RunInstances(ctx context.Context, in *ec2.RunInstancesInput, _ ...func(*ec2.Options)) (*ec2.RunInstancesOutput, error) {
 	if *in.ImageId != standInUbuntu {
-		if _, missing := b.Image(ctx, *in.ImageId); missing != nil {
-			return nil, failed(missing, stepFails, report.Finding{
-				Field: "spec.bastion.ami", Message: "the bastion's image " + *in.ImageId + " does not exist", Fix: "Name an image of this region, or leave ami out for Ubuntu.",
+		image, refusal := b.Image(ctx, *in.ImageId)
+		fault := "does not exist"
+		if image != nil {
+			refusal, fault = overlay.UnavailableError(image), "is "+string(image.State)
+		}
+		if refusal != nil {
+			return nil, failed(refusal, stepFails, report.Finding{
+				Field: "spec.bastion.ami", Message: "the bastion's image " + *in.ImageId + " " + fault, Fix: "Name an image of this region, or leave ami out for Ubuntu.",
 			})
 		}
 	}

@@ -67,8 +67,7 @@ func (c *controlPlane) checkEndpoint() {
 	if live == "" && c.wasReady() {
 		live = c.stored.Spec.ControlPlaneEndpoint.Host
 	}
-	bare := func(host string) string { return strings.ToLower(strings.TrimPrefix(host, "https://")) }
-	if host := c.Spec.ControlPlaneEndpoint.Host; host != "" && bare(host) != bare(live) {
+	if host := c.Spec.ControlPlaneEndpoint.Host; host != "" && hostOf(host) != hostOf(live) {
 		c.find(endpointOverwritten, "spec.controlPlaneEndpoint", "%s is overwritten with %s", host, cmp.Or(live, "the endpoint that EKS gives"))
 	}
 }

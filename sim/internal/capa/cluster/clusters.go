@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -21,6 +22,8 @@ import (
 type Clusters struct {
 	run   *engine.Run
 	gates kinds.Gates
+	// facts are the run's, cross-checked. Only a run with something of CAPA's pays for that.
+	facts func() *account.Account
 	// owners are the Clusters, by their control plane.
 	owners         map[*engine.Object]*engine.Object
 	controlPlanes  map[*engine.Object]func() (*controlPlane, error)
@@ -31,6 +34,7 @@ type Clusters struct {
 func New(ctx context.Context, run *engine.Run) *Clusters {
 	c := &Clusters{
 		run: run, gates: kinds.ReadGates(run), owners: map[*engine.Object]*engine.Object{},
+		facts:          sync.OnceValue(func() *account.Account { return run.Account.CrossChecked() }),
 		controlPlanes:  map[*engine.Object]func() (*controlPlane, error){},
 		infrastructure: map[*engine.Object]func() (*Infrastructure, error){},
 	}
@@ -42,7 +46,7 @@ func New(ctx context.Context, run *engine.Run) *Clusters {
 	}
 	for _, object := range run.List(kinds.ControlPlane.Kind) {
 		c.controlPlanes[object] = sync.OnceValues(func() (*controlPlane, error) {
-			return reconcileControlPlane(ctx, run, c.gates, object, c.ownerOf(object))
+			return reconcileControlPlane(ctx, c, object, c.ownerOf(object))
 		})
 	}
 	return c

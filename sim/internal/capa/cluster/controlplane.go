@@ -15,7 +15,6 @@ import (
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -62,22 +61,23 @@ func (c *controlPlane) wasReady() bool {
 	return c.stored != nil && c.stored.Status.Ready
 }
 
-func reconcileControlPlane(ctx context.Context, run *engine.Run, gates kinds.Gates, object *engine.Object, owner *clusterv1.Cluster) (*controlPlane, error) {
+func reconcileControlPlane(ctx context.Context, clusters *Clusters, object *engine.Object, owner *clusterv1.Cluster) (*controlPlane, error) {
 	typed, err := kinds.ControlPlane.Of(object)
 	if err != nil {
 		return nil, err
 	}
-	tagsAdopted, _ := gates.Enabled(feature.TagUnmanagedNetworkResources)
-	c := &controlPlane{
-		reconcile:              reconcile{run: run, scope: newEKSScope(owner, typed, tagsAdopted), ec2: overlay.New(run.Account, &overlay.Layer{})},
-		AWSManagedControlPlane: typed, object: object, owner: owner, gates: gates,
+	tagsAdopted, _ := clusters.gates.Enabled(feature.TagUnmanagedNetworkResources)
+	pass, err := clusters.newReconcile(object, newEKSScope(owner, typed, tagsAdopted))
+	if err != nil {
+		return nil, err
 	}
+	c := &controlPlane{reconcile: *pass, AWSManagedControlPlane: typed, object: object, owner: owner, gates: clusters.gates}
 	if object.Stored != nil {
 		if c.stored, err = kinds.ControlPlane.Read(object.Stored); err != nil {
 			return nil, err
 		}
 	}
-	if live, found := run.Account.Clusters.Get(c.Spec.EKSClusterName); found && c.inRegion() {
+	if live, found := c.facts.Clusters.Get(c.Spec.EKSClusterName); found {
 		c.live = &live
 	}
 	c.checkSpec()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -50,15 +51,15 @@ func (c *controlPlane) reconcileCluster() error {
 
 // assumeNew decides on a cluster that the account does not describe. It returns an error unless the cluster can be taken for new.
 func (c *controlPlane) assumeNew() error {
-	name, names := c.Spec.EKSClusterName, &c.run.Account.ClusterNames
+	name, names := c.Spec.EKSClusterName, &c.facts.ClusterNames
 	_, listed := names.Get(name)
-	clusters, byName := &c.run.Account.Clusters, account.Query{ID: name}
+	clusters, byName := &c.facts.Clusters, account.Query{ID: name}
 	switch {
 	case clusters.Settles(byName):
 	case clusters.Asked(byName) && (listed || !names.Complete()):
 		return c.ec2.Facts.Unknown("the EKS cluster "+name, clusters.GapOf(byName))
 	case listed || c.wasReady() && !names.Complete():
-		return c.ec2.Facts.Unknown("the EKS cluster "+name, "it exists but is not described: add the output of `aws eks describe-cluster --name "+name+"` with --account")
+		return c.ec2.Facts.Unknown("the EKS cluster "+name, "it exists but is not described: add the output of `aws eks describe-cluster --name "+cliform.Argument(name)+"` with --account")
 	case names.Complete():
 	case len(clusters.Items()) > 0:
 		c.assume("whether the EKS cluster "+name+" exists", "it is assumed to be new; "+names.Gap())

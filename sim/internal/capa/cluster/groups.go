@@ -65,7 +65,7 @@ func (c *controlPlane) eksGroup(cluster *ekstypes.Cluster) (ec2types.SecurityGro
 		group.GroupId = config.ClusterSecurityGroupId
 		return group, true
 	}
-	for _, group := range c.run.Account.SecurityGroups.Items() {
+	for _, group := range c.facts.SecurityGroups.Items() {
 		if name, _ := awsapi.Tag(group.Tags, clusterNameTag); name == *cluster.Name {
 			return group, true
 		}

@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -29,23 +30,24 @@ type Infrastructure struct {
 	// Failure is what keeps the cluster from coming up.
 	Failure   *report.Finding
 	Unchecked []report.Unchecked
-	// Elsewhere means that the account's facts are about another region.
+	Facts     *account.Account
+	// Elsewhere means that the run's facts are about another account or region, so that Facts has none.
 	Elsewhere bool
 }
 
 // Absent is the infrastructure of a cluster that is not at hand.
-func Absent(what, why string) *Infrastructure {
-	return &Infrastructure{Layer: &overlay.Layer{}, Unchecked: []report.Unchecked{{What: what, Why: why}}}
+func (c *Clusters) Absent(what, why string) *Infrastructure {
+	return &Infrastructure{Facts: c.facts(), Layer: &overlay.Layer{}, Unchecked: []report.Unchecked{{What: what, Why: why}}}
 }
 
 // Of returns the infrastructure of the cluster that a source's machines join.
 func (c *Clusters) Of(source clusterapi.MachineSource) (*Infrastructure, error) {
 	if source.ClusterName == "" {
-		return Absent("the Cluster", fmt.Sprintf("none at hand names %s: add it with -f or --state", source)), nil
+		return c.Absent("the Cluster", fmt.Sprintf("none at hand names %s: add it with -f or --state", source)), nil
 	}
 	object := c.run.Get(clusterapi.ClusterKind, source.Namespace, source.ClusterName)
 	if object == nil {
-		return Absent("the Cluster", c.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, source.Namespace, source.ClusterName)), nil
+		return c.Absent("the Cluster", c.run.WhyAbsent(clusterapi.ClusterKind.GroupKind, source.Namespace, source.ClusterName)), nil
 	}
 	return c.infrastructure[object]()
 }
@@ -61,11 +63,11 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	switch {
 	case target != nil:
 	case ref.Is(kind):
-		return Absent(what, c.run.WhyAbsent(kind.GroupKind, object.Namespace, ref.Name)), nil
+		return c.Absent(what, c.run.WhyAbsent(kind.GroupKind, object.Namespace, ref.Name)), nil
 	case fieldpath.Get(object.Current.Object, "spec.topology") != nil:
-		return Absent(what, object.String()+" comes from a ClusterClass, which is not rendered"), nil
+		return c.Absent(what, object.String()+" comes from a ClusterClass, which is not rendered"), nil
 	default:
-		return Absent(what, object.String()+" names neither an AWSCluster nor an AWSManagedControlPlane"), nil
+		return c.Absent(what, object.String()+" names neither an AWSCluster nor an AWSManagedControlPlane"), nil
 	}
 	infra := &Infrastructure{Cluster: object, Object: target, Owner: typedCluster(object), Layer: &overlay.Layer{}}
 	asItIs, err := c.scopeOf(infra)
@@ -73,9 +75,11 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 		return nil, err
 	}
 	asItIs.AdditionalTags() // the first call writes to the object, and machines share it
-	region := reconcile{run: c.run, scope: asItIs}
-	infra.Elsewhere = !region.inRegion()
-	if infra.Unchecked = region.unchecked; infra.Elsewhere {
+	pass, err := c.newReconcile(target, asItIs)
+	if err != nil {
+		return nil, err
+	}
+	if infra.Facts, infra.Elsewhere, infra.Unchecked = pass.facts, pass.elsewhere, pass.unchecked; infra.Elsewhere {
 		return infra, nil
 	}
 	status, _ := target.Current.Object["status"].(map[string]any)
@@ -184,7 +188,9 @@ func (c *Clusters) build(infra *Infrastructure) error {
 		if err != nil {
 			return err
 		}
-		done = &reconcile{run: c.run, scope: scope, ec2: overlay.New(c.run.Account, &overlay.Layer{})}
+		if done, err = c.newReconcile(infra.Object, scope); err != nil {
+			return err
+		}
 		usable = done.infrastructure(infrav1.SecurityGroupAPIServerLB, infrav1.SecurityGroupLB, infrav1.SecurityGroupControlPlane, infrav1.SecurityGroupNode)
 		scope.Network().APIServerELB.DNSName = standInLoadBalancer
 		infra.Unchecked = append(infra.Unchecked, LoadBalancer)

@@ -20,7 +20,7 @@ func (c *controlPlane) reconcileAccessEntries() {
 	if len(c.Spec.AccessEntries) == 0 {
 		return
 	}
-	existing := &c.run.Account.Extras(c.Spec.EKSClusterName).AccessEntries
+	existing := &c.facts.Extras(c.Spec.EKSClusterName).AccessEntries
 	for _, entry := range c.Spec.AccessEntries {
 		if _, found := existing.Get(entry.PrincipalARN); c.live == nil || !found && existing.Complete() {
 			c.act(report.Create, "access-entry", entry.PrincipalARN, string(entry.Type))

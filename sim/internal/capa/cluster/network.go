@@ -29,7 +29,7 @@ func (r *reconcile) zoneLimitCrash(crash error) error {
 	if r.scope.SecondaryCidrBlock() == nil || !strings.Contains(crash.Error(), "index out of range") {
 		return nil
 	}
-	zones := &r.run.Account.AvailabilityZones
+	zones := &r.facts.AvailabilityZones
 	if !zones.Complete() {
 		return r.ec2.Facts.Unknown("availability zones", zones.Gap())
 	}
@@ -44,6 +44,7 @@ func (r *reconcile) network() bool {
 	defer r.leaveOutChance()()
 	object, before := r.scope.InfraCluster(), slices.Clone(r.scope.InfraCluster().GetConditions())
 	r.ec2.AssumeGateways(r.scope.VPC())
+	r.ec2.ClusterSubnets = subnetIDs(r.scope)
 	service := network.NewService(r.scope)
 	service.EC2Client = r.ec2
 	pass := func() error {
@@ -86,7 +87,7 @@ func (r *reconcile) askForTheRest() {
 		Captured() bool
 		Gap() string
 	}
-	facts := r.run.Account
+	facts := r.facts
 	needed := []key{&facts.AvailabilityZones}
 	if id := r.scope.VPC().ID; id != "" && !overlay.Simulated(id) {
 		needed = append(needed, &facts.Subnets, &facts.RouteTables, &facts.SecurityGroups)
@@ -100,7 +101,7 @@ func (r *reconcile) askForTheRest() {
 
 // unlessPartial keeps a subnet that is merely not captured from being called missing.
 func (r *reconcile) unlessPartial(err error) error {
-	if subnets := &r.run.Account.Subnets; err != nil && !subnets.Complete() && strings.Contains(err.Error(), "doesn't exist in vpc") {
+	if subnets := &r.facts.Subnets; err != nil && !subnets.Complete() && strings.Contains(err.Error(), "doesn't exist in vpc") {
 		return errors.Join(err, r.ec2.Facts.Unknown("subnets", subnets.Gap()))
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
@@ -21,6 +22,9 @@ type reconcile struct {
 	run   *engine.Run
 	scope Scope
 	ec2   *overlay.EC2
+	// facts are empty if the cluster is elsewhere: in another account or region than the run's facts are of.
+	facts     *account.Account
+	elsewhere bool
 
 	findings  []ruled
 	unchecked []report.Unchecked
@@ -83,20 +87,6 @@ func (r *reconcile) fail(condition clusterv1beta1.ConditionType, err error) {
 	r.failure.Condition = string(condition)
 }
 
-// inRegion reports whether the account's facts are about the cluster's region.
-func (r *reconcile) inRegion() bool {
-	wanted, captured := r.scope.Region(), r.run.Account.Region()
-	switch {
-	case captured == "" || wanted == captured:
-	case wanted == "":
-		r.assume("the region", "spec.region is empty, so the controller's own is used; it was assumed to be "+captured)
-	default:
-		r.assume("everything in "+wanted, "the AWS facts are those of "+captured+": add an export of "+wanted+" with --account instead")
-		r.unknown = true
-	}
-	return !r.unknown
-}
-
 func (r *reconcile) allUnchecked() []report.Unchecked {
 	return append(r.ec2.Facts.Gaps(), r.unchecked...)
 }
@@ -107,7 +97,7 @@ func (r *reconcile) infrastructure(groups ...infrav1.SecurityGroupRole) bool {
 	if r.scope.Bastion().Enabled {
 		groups = append(groups, infrav1.SecurityGroupBastion)
 	}
-	return r.inRegion() && r.network() &&
+	return !r.elsewhere && r.network() &&
 		r.settle(infrav1.ClusterSecurityGroupsReadyCondition, infrav1.ClusterSecurityGroupReconciliationFailedReason, r.securityGroups(groups)) &&
 		r.bastion()
 }

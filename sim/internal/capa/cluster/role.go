@@ -24,7 +24,7 @@ const eksService = "eks.amazonaws.com"
 
 // checkUnreachedRole says now what the role's step will find, so that one fault, or one missing fact, hides no other.
 func (c *controlPlane) checkUnreachedRole(ctx context.Context) {
-	if region := c.run.Account.Region(); c.roleRan || region != "" && c.Spec.Region != "" && region != c.Spec.Region {
+	if c.roleRan || c.elsewhere {
 		return
 	}
 	written := c.Spec.RoleName
@@ -60,7 +60,7 @@ func (c *controlPlane) reconcileRole(ctx context.Context) error {
 			Fix:     "Create the role (clusterawsadm creates the default one), or enable EKSEnableIAM.",
 		})
 	}
-	c.roleARN = "arn:" + c.partition() + ":iam::" + c.run.Account.ID() + ":role" + cmp.Or(c.Spec.RolePath, "/") + name
+	c.roleARN = "arn:" + c.partition() + ":iam::" + c.facts.ID() + ":role" + cmp.Or(c.Spec.RolePath, "/") + name
 	c.act(report.Create, "iam-role", name, "trusts "+eksService)
 	return c.attachPolicies()
 }

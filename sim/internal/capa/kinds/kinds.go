@@ -47,8 +47,11 @@ var (
 	}, clusterapi.Between[infrav1beta1.AWSCluster, infrav1.AWSCluster](), &webhooks.AWSCluster{})
 )
 
+// RoleIdentity says in which account a cluster is built.
+var RoleIdentity = &engine.Kind{GroupKind: infrastructure(string(infrav1.ClusterRoleIdentityKind)), Plural: "awsclusterroleidentities", ShortNames: []string{"awsri"}}
+
 // All lists every kind, for the engine.
-var All = []*engine.Kind{Machine.Kind, MachineTemplate.Kind, ControlPlane.Kind, Cluster.Kind, {
+var All = []*engine.Kind{Machine.Kind, MachineTemplate.Kind, ControlPlane.Kind, Cluster.Kind, RoleIdentity, {
 	GroupKind: infrastructure("AWSManagedCluster"), Plural: "awsmanagedclusters", ShortNames: []string{"awsmc"},
 	Namespaced: true, CRD: crds.Named(clusterapi.InfrastructureGroup, "awsmanagedclusters"),
 }}

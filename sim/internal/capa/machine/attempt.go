@@ -44,7 +44,7 @@ type attempt struct {
 
 func newAttempt(run *engine.Run, object *engine.Object, machine *infrav1.AWSMachine, source clusterapi.MachineSource, infra *cluster.Infrastructure) *attempt {
 	a := &attempt{object: object, machine: machine.DeepCopy(), source: source, infra: infra, verdict: report.Unknown}
-	a.spec, a.ec2 = &a.machine.Spec, &launchEC2{EC2: overlay.New(run.Account, infra.Layer), attempt: a}
+	a.spec, a.ec2 = &a.machine.Spec, &launchEC2{EC2: overlay.New(infra.Facts, run.Now, infra.Layer), attempt: a}
 	infrav1.SetDefaults_AWSMachineSpec(a.spec)
 	return a
 }
@@ -91,7 +91,7 @@ func (a *attempt) reconcile(ctx context.Context) {
 	default:
 		a.object.AddUnchecked(cluster.Paused(a.infra.Cluster, a.object)...)
 		if crash := engine.Recover(func() { a.launch(ctx) }); crash != nil {
-			a.stop(a.ec2.Crashed(crash))
+			a.stop(ctx, a.ec2.Crashed(crash))
 		}
 		if a.ec2.request == nil && a.instance == nil {
 			a.checkWithoutRequest(ctx)
@@ -150,7 +150,7 @@ func (a *attempt) launch(ctx context.Context) {
 	}
 	if a.instance = instance; instance == nil {
 		if instance, err = a.createInstance(ctx); err != nil {
-			a.stop(err)
+			a.stop(ctx, err)
 			return
 		}
 	}
@@ -183,7 +183,7 @@ func (a *attempt) createInstance(ctx context.Context) (*infrav1.Instance, error)
 }
 
 // stop ends an attempt that launched nothing.
-func (a *attempt) stop(err error) {
+func (a *attempt) stop(ctx context.Context, err error) {
 	if a.verdict = report.Unknown; awsapi.IsUnknown(a.ec2.unlessPartial(err)) {
 		return
 	}
@@ -191,6 +191,6 @@ func (a *attempt) stop(err error) {
 	a.verdict = report.NotReady
 	conditions.MarkFalse(a.machine, infrav1.InstanceReadyCondition, infrav1.InstanceProvisionFailedReason, clusterv1beta1.ConditionSeverityError, "%s", message)
 	if a.ec2.request == nil { // a refused request has narrower findings
-		a.explain(message)
+		a.explain(message + a.ec2.deprecatedMatch(ctx))
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 )
 
 // launchEC2 is the EC2 of one attempt. It keeps what CAPA asked, so that the report can say why each thing was chosen.
@@ -35,11 +36,24 @@ func (e *launchEC2) DescribeImages(ctx context.Context, in *ec2.DescribeImagesIn
 	case len(in.ImageIds) == 0 && err == nil:
 		e.imageFilters, e.images = in.Filters, out.Images
 	case err != nil && e.parameter != "" && !awsapi.IsUnknown(err): // AWS publishes no parameter without its image
-		return nil, e.Facts.Unknown("the image "+in.ImageIds[0], "it is behind "+e.parameter+", but not among Images: add the output of `aws ec2 describe-images --image-ids "+in.ImageIds[0]+"`")
+		return nil, e.Facts.Unknown("the image "+in.ImageIds[0], "it is behind "+e.parameter+", but not among Images: add the output of `aws ec2 describe-images --image-ids "+cliform.Argument(in.ImageIds[0])+"`")
 	case err == nil && len(out.Images) == 1 && (out.Images[0].RootDeviceName == nil || len(out.Images[0].BlockDeviceMappings) == 0):
 		return nil, e.Facts.Unknown("the root device of "+in.ImageIds[0], "the image was captured without RootDeviceName or BlockDeviceMappings")
 	}
 	return out, err
+}
+
+// deprecatedMatch says which image a lookup that found none would have found, had EC2 not left it out, or is "".
+func (e *launchEC2) deprecatedMatch(ctx context.Context) string {
+	if e.imageFilters == nil || len(e.images) > 0 {
+		return ""
+	}
+	out, err := e.Facts.DescribeImages(ctx, &ec2.DescribeImagesInput{Filters: e.imageFilters, IncludeDeprecated: aws.Bool(true)})
+	if err != nil || len(out.Images) == 0 {
+		return ""
+	}
+	image := out.Images[0]
+	return fmt.Sprintf("; %s matches, but has been deprecated since %s, and CAPA does not ask for deprecated images", *image.ImageId, aws.ToString(image.DeprecationTime))
 }
 
 func (e *launchEC2) DescribeSubnets(ctx context.Context, in *ec2.DescribeSubnetsInput, _ ...func(*ec2.Options)) (*ec2.DescribeSubnetsOutput, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	infrav1 "sigs.k8s.io/cluster-api-provider-aws/v2/api/v1beta2"
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	conditions "sigs.k8s.io/cluster-api/util/deprecated/v1beta1/conditions"
@@ -131,8 +132,16 @@ func (a *attempt) groupError(id, vpc string) error {
 		return awsapi.APIError("InvalidGroup.NotFound", "The security group '%s' does not exist", id)
 	case !found:
 		a.object.Unchecked("the security group "+id, groups.Gap())
-	case vpc != "" && group.VpcId != nil && *group.VpcId != vpc:
+	case a.refusesGroup(group, vpc):
 		return awsapi.APIError("InvalidGroup.NotFound", "The security group '%s' is in %s, and the instance in %s", id, *group.VpcId, vpc)
 	}
 	return nil
+}
+
+func (a *attempt) refusesGroup(group ec2types.SecurityGroup, vpc string) bool {
+	refuses, gap := a.ec2.Facts.Account.RefusesGroup(group, vpc)
+	if gap != "" {
+		a.object.Unchecked("whether "+*group.GroupId+" of "+*group.VpcId+" is associated with "+vpc, gap)
+	}
+	return refuses
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/cluster"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -79,6 +80,9 @@ func (a *attempt) checkImage(ctx context.Context, id *string) error {
 		return a.refuse(imageUnusable, field, missing, "")
 	case a.spec.AMI.ID == nil:
 		field = "ami.eksLookupType"
+	}
+	if err := overlay.UnavailableError(image); err != nil {
+		return a.refuse(imageUnusable, field, err, "")
 	}
 	types := &a.ec2.Facts.Account.InstanceTypes
 	info, found := types.Get(a.spec.InstanceType)
@@ -159,7 +163,7 @@ func (a *attempt) checkGroup(id string, subnet ec2types.Subnet) error {
 		a.object.Unchecked("the security group "+id, cmp.Or(a.ec2.Facts.Account.SecurityGroups.Gap(), "the cluster's status names it, but it is not among SecurityGroups"))
 	}
 	groupVPC := cmp.Or(aws.ToString(group.VpcId), clusterVPC)
-	if subnetVPC == "" || groupVPC == "" || groupVPC == subnetVPC {
+	if groupVPC == "" || !a.refusesGroup(ec2types.SecurityGroup{GroupId: &id, VpcId: &groupVPC}, subnetVPC) {
 		return nil
 	}
 	return a.refuse(subnetElsewhere, "subnet", awsapi.APIError("InvalidParameter", "the subnet %s is in %s, and the security groups are in %s", *subnet.SubnetId, subnetVPC, groupVPC), "")

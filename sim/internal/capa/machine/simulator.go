@@ -33,7 +33,7 @@ func (s *Simulator) Machine(ctx context.Context, object *engine.Object) error {
 		return err
 	}
 	var source clusterapi.MachineSource
-	infra := cluster.Absent("the Machine", "none at hand names this AWSMachine, and its cluster, version and zone come from there: add it with -f or --state")
+	infra := s.clusters.Absent("the Machine", "none at hand names this AWSMachine, and its cluster, version and zone come from there: add it with -f or --state")
 	if users := s.users.Of(object); len(users) > 0 {
 		source = users[0]
 		if infra, err = s.clusters.Of(source); err != nil {

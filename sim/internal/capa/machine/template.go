@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/admission"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/kinds"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capa/overlay"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -42,7 +41,7 @@ func (s *Simulator) judge(ctx context.Context, object *engine.Object, users []cl
 		return nil
 	}
 	if len(users) == 0 {
-		a := newAttempt(s.run, object, clone, clusterapi.MachineSource{}, cluster.Absent("the machines made from this template",
+		a := newAttempt(s.run, object, clone, clusterapi.MachineSource{}, s.clusters.Absent("the machines made from this template",
 			"no MachineDeployment, MachineSet or control plane at hand names it, and their cluster, version and zone come from there: add one with -f or --state"))
 		a.reconcile(ctx)
 		object.Result.Verdict = a.verdict
@@ -64,7 +63,7 @@ func (s *Simulator) judge(ctx context.Context, object *engine.Object, users []cl
 			return err
 		}
 		if infra.Object != nil && !infra.Elsewhere {
-			describeNode(ctx, overlay.New(s.run.Account, infra.Layer), template, user.Version)
+			describeNode(ctx, overlay.New(infra.Facts, s.run.Now, infra.Layer), template, user.Version)
 		}
 	}
 	return kinds.MachineTemplate.Write(object, template)

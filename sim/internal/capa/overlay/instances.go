@@ -110,6 +110,14 @@ func (e *EC2) KeyPairError(name string) error {
 	return awsapi.APIError("InvalidKeyPair.NotFound", "The key pair '%s' does not exist", name)
 }
 
+// UnavailableError is EC2's refusal of an image that it describes and cannot launch. image may be nil.
+func UnavailableError(image *ec2types.Image) error {
+	if image == nil || image.State == ec2types.ImageStateAvailable {
+		return nil
+	}
+	return awsapi.APIError("InvalidAMIID.Unavailable", "the image %s is %s, and only an available one can be launched", *image.ImageId, image.State)
+}
+
 // Image looks up an image that a request names. missing is EC2's refusal. Both are nil if the facts cannot tell, which leaves the verdict alone.
 func (e *EC2) Image(ctx context.Context, id string) (image *ec2types.Image, missing error) {
 	if id == "" {

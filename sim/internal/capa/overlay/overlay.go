@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -57,11 +58,13 @@ type EC2 struct {
 	*Layer
 	// InAdoptedVPC reports whether the VPC is somebody else's. There, NAT gateways are only tagged, so they need not be captured.
 	InAdoptedVPC func() bool
+	// ClusterSubnets are the ids of the subnets whose route tables decide something.
+	ClusterSubnets []string
 }
 
 // New returns an EC2 over an account and a layer.
-func New(facts *account.Account, layer *Layer) *EC2 {
-	return &EC2{Facts: awsapi.NewClient(facts), Layer: layer, InAdoptedVPC: func() bool { return false }}
+func New(facts *account.Account, now time.Time, layer *Layer) *EC2 {
+	return &EC2{Facts: &awsapi.Client{Account: facts, Now: now}, Layer: layer, InAdoptedVPC: func() bool { return false }}
 }
 
 // Crashed accounts for a panic of CAPA's code. It dereferences fields that AWS always sends, so a file has probably left one out.

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -15,7 +16,23 @@ import (
 // DescribeRouteTables is EC2's call of that name.
 func (e *EC2) DescribeRouteTables(_ context.Context, in *ec2.DescribeRouteTablesInput, _ ...option) (*ec2.DescribeRouteTablesOutput, error) {
 	tables, err := describe(e, &e.Facts.Account.RouteTables, &e.routeTables, awsapi.RouteTables, awsapi.Query[ec2types.RouteTable]{Filters: in.Filters})
+	if err == nil {
+		err = e.checkTablesSeen(tables)
+	}
 	return &ec2.DescribeRouteTablesOutput{RouteTables: tables}, err
+}
+
+// checkTablesSeen keeps a subnet whose table is merely not captured from passing for private.
+func (e *EC2) checkTablesSeen(tables []ec2types.RouteTable) error {
+	facts, index := e.Facts.Account, account.IndexRouteTables(tables)
+	for _, id := range e.ClusterSubnets {
+		subnet, exists := facts.Subnets.Peek(id)
+		query := account.InVPC(aws.ToString(subnet.VpcId))
+		if _, hasOwn := index[id]; exists && !hasOwn && !facts.RouteTables.Settles(query) {
+			return e.Facts.Unknown("the route table of "+id, facts.RouteTables.GapOf(query))
+		}
+	}
+	return nil
 }
 
 // CreateRouteTable is EC2's call of that name. The action is listed once the table has its subnet.

@@ -24,6 +24,7 @@ import (
 	coreoptions "sigs.k8s.io/karpenter/pkg/operator/options"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
@@ -59,6 +60,11 @@ type Cluster struct {
 	// ReservedCapacity is the feature gate.
 	ReservedCapacity bool
 
+	// Stale are the settings that override what EKS says of the cluster with something else.
+	Stale []StaleSetting
+
+	// elsewhere says why the AWS facts are not this cluster's. Account is empty then.
+	elsewhere   string
 	region      string
 	endpoint    string
 	dns         net.IP
@@ -73,14 +79,20 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	sighted := sightingsOf(run)
 	c := &Cluster{Run: run, Account: run.Account, Clock: clocktesting.NewFakeClock(run.Now), region: run.Account.Region()}
-	if c.Name = cmp.Or(run.ClusterName, setting(container, clusterName)); c.Name == "" {
-		if names := c.candidates(); len(names) == 1 {
-			c.Name = names[0]
-		}
-	}
+	c.Name = cmp.Or(run.ClusterName, setting(container, clusterName))
 	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, clusterEndpoint), setting(container, clusterCABundle)
-	if described, ok := run.Account.Clusters.Get(c.Name); ok {
+	if c.elsewhere = c.whyElsewhere(sighted); c.elsewhere != "" {
+		c.Account = account.Elsewhere(c.elsewhere)
+	} else {
+		c.Account = run.Account.CrossChecked().Expecting(sighted.inUse()...)
+	}
+	if c.Name == "" {
+		c.guessName(sighted)
+	}
+	if described, ok := c.Account.Clusters.Get(c.Name); ok {
+		c.Stale = c.staleSettings(&described)
 		c.takeDescription(&described)
 	}
 	if service := run.Get(ServiceKind, metav1.NamespaceSystem, "kube-dns"); service != nil {
@@ -88,7 +100,8 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 		c.dns = net.ParseIP(address)
 	}
 	c.takeOptions(container)
-	c.catalog, c.routeTables = newCatalog(c), indexRouteTables(run.Account)
+	c.noteUnreadSettings(container)
+	c.catalog, c.routeTables = newCatalog(c), account.IndexRouteTables(c.Account.RouteTables.Items())
 	return c, nil
 }
 
@@ -161,6 +174,8 @@ func (c *Cluster) Absent() bool {
 // Gap says why the cluster's details are not known, and what would settle it.
 func (c *Cluster) Gap() string {
 	switch {
+	case c.elsewhere != "":
+		return c.elsewhere
 	case c.Name == "" && len(c.candidates()) > 1:
 		return "the account has several EKS clusters: name Karpenter's with --cluster-name"
 	case c.EKS != nil:
@@ -168,6 +183,6 @@ func (c *Cluster) Gap() string {
 	case c.Name != "" && c.Account.Clusters.Asked(account.Query{ID: c.Name}):
 		return c.Account.Clusters.GapOf(account.Query{ID: c.Name})
 	default:
-		return fmt.Sprintf("the cluster was not captured: add the output of `aws eks describe-cluster --name %s` with --account", cmp.Or(c.Name, "…"))
+		return fmt.Sprintf("the cluster was not captured: add the output of `aws eks describe-cluster --name %s` with --account", cliform.Argument(c.Name))
 	}
 }

@@ -32,7 +32,7 @@ type subnetProvider struct {
 
 func (p subnetProvider) List(ctx context.Context, class *v1.EC2NodeClass) ([]ec2types.Subnet, error) {
 	found, err := p.Provider.List(ctx, class)
-	return settle(p.class, v1.ConditionTypeSubnetsReady, p.class.Cluster.Account.Subnets.Complete(), found, err)
+	return settle(p.class, v1.ConditionTypeSubnetsReady, found, err)
 }
 
 type groupProvider struct {
@@ -42,7 +42,7 @@ type groupProvider struct {
 
 func (p groupProvider) List(ctx context.Context, class *v1.EC2NodeClass) ([]ec2types.SecurityGroup, error) {
 	found, err := p.Provider.List(ctx, class)
-	return settle(p.class, v1.ConditionTypeSecurityGroupsReady, p.class.Cluster.Account.SecurityGroups.Complete(), found, err)
+	return settle(p.class, v1.ConditionTypeSecurityGroupsReady, found, err)
 }
 
 type reservationProvider struct {
@@ -52,7 +52,7 @@ type reservationProvider struct {
 
 func (p reservationProvider) List(ctx context.Context, terms ...v1.CapacityReservationSelectorTerm) ([]*ec2types.CapacityReservation, error) {
 	found, err := p.Provider.List(ctx, terms...)
-	return settle(p.class, v1.ConditionTypeCapacityReservationsReady, p.class.Cluster.Account.CapacityReservations.Complete(), found, err)
+	return settle(p.class, v1.ConditionTypeCapacityReservationsReady, found, err)
 }
 
 type imageProvider struct {
@@ -71,7 +71,7 @@ func (p imageProvider) List(ctx context.Context, class *v1.EC2NodeClass) (found 
 	slices.SortFunc(found, func(a, b amifamily.AMI) int {
 		return cmp.Or(created(b).Compare(created(a)), strings.Compare(a.AmiID, b.AmiID), strings.Compare(a.Requirements.String(), b.Requirements.String()))
 	})
-	return settle(p.class, v1.ConditionTypeAMIsReady, cluster.Account.Images.Complete(), found, err)
+	return settle(p.class, v1.ConditionTypeAMIsReady, found, err)
 }
 
 func created(image amifamily.AMI) time.Time {
@@ -83,12 +83,12 @@ type kubernetesVersion string
 
 func (v kubernetesVersion) Get(context.Context) string { return string(v) }
 
-func settle[T any](c *Class, condition string, listComplete bool, found []T, err error) ([]T, error) {
+func settle[T any](c *Class, condition string, found []T, err error) ([]T, error) {
 	outcome := c.outcome(condition)
 	if _, refused := errors.AsType[smithy.APIError](err); refused {
 		return nil, err
 	}
-	outcome.Incomplete = outcome.client.Misses() > 0 || !listComplete && len(outcome.client.Gaps()) > 0
+	outcome.Incomplete = outcome.client.Incomplete()
 	if !outcome.Incomplete || len(found) > 0 {
 		return found, err
 	}
@@ -121,7 +121,7 @@ func (c *Class) lackFacts(condition string) {
 
 func (c *Class) standIn(condition string) *status.Condition {
 	upgraded := condition == v1.ConditionTypeAMIsReady && c.Alias() != nil && c.Cluster.Run.KubernetesVersion != ""
-	if c.SelectorEdited(condition) || upgraded || c.Cluster.Run.Verifying {
+	if c.SelectorEdited(condition) || upgraded || c.Cluster.Run.Verifying || c.Cluster.elsewhere != "" {
 		return nil
 	}
 	stored := c.Stored.StatusConditions(status.WithObservedOnly()).Get(condition)

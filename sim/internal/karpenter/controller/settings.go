@@ -40,7 +40,16 @@ func (c *Cluster) takeOptions(container *corev1.Container) {
 	}
 }
 
-// setting returns one of the controller's settings, from its last flag or else its variable.
+// noteUnreadSettings names the settings whose values stand in another object.
+func (c *Cluster) noteUnreadSettings(container *corev1.Container) {
+	for _, variable := range Settings {
+		if lastVariable(container, variable).ValueFrom != nil && setting(container, variable) == "" {
+			c.Run.Unchecked("Karpenter's "+variable, "its Deployment takes it from another object, which is not read; it was assumed not to be set")
+		}
+	}
+}
+
+// setting returns one of the controller's settings, from its flag or else its variable. Of several, the last counts.
 func setting(container *corev1.Container, variable string) string {
 	if container == nil {
 		return ""
@@ -57,10 +66,16 @@ func setting(container *corev1.Container, variable string) string {
 			return words[i+1]
 		}
 	}
-	for _, env := range container.Env {
-		if env.Name == variable {
-			return env.Value
+	return lastVariable(container, variable).Value
+}
+
+func lastVariable(container *corev1.Container, name string) corev1.EnvVar {
+	if container != nil {
+		for _, variable := range slices.Backward(container.Env) {
+			if variable.Name == name {
+				return variable
+			}
 		}
 	}
-	return ""
+	return corev1.EnvVar{}
 }

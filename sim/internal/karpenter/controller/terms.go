@@ -137,7 +137,9 @@ func imageTerm(ctx context.Context, client *awsapi.Client, field string, spec v1
 		}
 	}
 	available := ec2types.Filter{Name: aws.String("state"), Values: []string{string(ec2types.ImageStateAvailable)}}
-	out, err := client.DescribeImages(ctx, &ec2.DescribeImagesInput{Filters: append(term.filters("image-id", "name"), available), Owners: term.Owners})
+	out, err := client.DescribeImages(ctx, &ec2.DescribeImagesInput{
+		Filters: append(term.filters("image-id", "name"), available), Owners: term.Owners, IncludeDeprecated: aws.Bool(true),
+	})
 	term.Matches, term.Answered = out.Images, err == nil
 	return term
 }

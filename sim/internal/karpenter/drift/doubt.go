@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
 // doubt says why a check's answer cannot be relied on, or is "".
@@ -23,15 +25,49 @@ func (p *poolJudge) doubt(ctx context.Context, c *claim, reason string, err erro
 		return why
 	}
 	for _, checked := range []string{imageDrift, groupDrift, subnetDrift, reservationDrift, placementDrift} {
-		condition := selectors[checked].condition
-		if outcome := p.class.Outcome(condition); outcome.Missing && (reason == "" || reason == checked) || reason == checked && outcome.Incomplete && !p.certain(ctx, c, reason) {
-			return fmt.Sprintf("what %s selects is not known: %s", selectors[checked].field, p.gapOf(condition))
+		if p.hangsOnUnseen(ctx, c, reason, checked) {
+			return fmt.Sprintf("what %s selects is not known: %s", selectors[checked].field, p.gapOf(selectors[checked].condition))
 		}
 	}
 	if err != nil {
 		return err.Error()
 	}
 	return ""
+}
+
+// hangsOnUnseen reports whether what the account does not show of one selector's answer could change a claim's fate.
+func (p *poolJudge) hangsOnUnseen(ctx context.Context, c *claim, reason, checked string) bool {
+	condition := selectors[checked].condition
+	switch outcome := p.class.Outcome(condition); {
+	case !outcome.Incomplete || reason != "" && reason != checked:
+		return false
+	case outcome.Missing:
+		return true
+	case reason == checked:
+		return !p.certain(ctx, c, reason)
+	default:
+		// With no manifests, the change in question is what happened in AWS, of which the stored status says nothing.
+		asksOfAWS := p.cluster.Run.Planning && p.object.Subject && p.object.Manifest == nil
+		return (asksOfAWS || p.class.SelectorEdited(condition)) && !p.spared(c, checked)
+	}
+}
+
+// spared reports whether a claim that passes a check would pass it whatever a partial list leaves out.
+func (p *poolJudge) spared(c *claim, checked string) bool {
+	facts := p.cluster.Account
+	instance, _ := p.instanceOf(c)
+	switch {
+	case checked == reservationDrift:
+		_, described := facts.CapacityReservations.Get(aws.ToString(instance.CapacityReservationId))
+		return described || instance.CapacityReservationId == nil
+	case p.class.Outcome(selectors[checked].condition).StoodIn:
+		return false
+	case checked == subnetDrift:
+		_, described := facts.Subnets.Get(aws.ToString(instance.SubnetId))
+		return described
+	default: // one more group, or a newer image, drifts it; but an alias has one image for each instance type
+		return checked == imageDrift && p.class.Alias() != nil
+	}
 }
 
 func (p *poolJudge) gapOf(condition string) string {

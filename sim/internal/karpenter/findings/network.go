@@ -31,8 +31,9 @@ var mixedVPCs = &rule{
 	Rule: report.Rule{
 		ID: "mixed-vpcs", Severity: report.Error,
 		Summary: "A selected security group and a selected subnet are in different VPCs",
-		When:    "EC2 refuses every launch that pairs them. The message names those outside the cluster's VPC.",
-		Fix:     "Narrow the term so that it selects in one VPC only, by a tag or by id.",
+		When:    "EC2 refuses every launch that pairs them. The message names those outside the cluster's VPC. Silent for a group that is associated with the subnets' VPC.",
+		Fix: "Narrow the term so that it selects in one VPC only, by a tag or by id. " +
+			"If the group is associated with that VPC, add the output of `aws ec2 describe-security-group-vpc-associations` with --account.",
 	},
 	check: func(_ context.Context, c *checker) {
 		subnets, groups := map[string][]string{}, map[string][]string{}
@@ -41,13 +42,14 @@ var mixedVPCs = &rule{
 				subnets[*subnet.VpcId] = append(subnets[*subnet.VpcId], *subnet.SubnetId)
 			}
 		}
+		subnetVPCs := slices.Sorted(maps.Keys(subnets))
 		for _, group := range c.groups() {
-			if group.VpcId != nil {
+			refusedIn := func(vpc string) bool { return c.refusesGroup(group, vpc) }
+			if slices.ContainsFunc(subnetVPCs, refusedIn) {
 				groups[*group.VpcId] = append(groups[*group.VpcId], *group.GroupId)
 			}
 		}
-		subnetVPCs, groupVPCs := slices.Sorted(maps.Keys(subnets)), slices.Sorted(maps.Keys(groups))
-		if len(subnets) == 0 || len(groups) == 0 || len(subnets) == 1 && slices.Equal(subnetVPCs, groupVPCs) {
+		if len(groups) == 0 {
 			return
 		}
 		busiest := slices.MaxFunc(subnetVPCs, func(a, b string) int { return len(subnets[a]) + len(groups[a]) - len(subnets[b]) - len(groups[b]) })
@@ -58,9 +60,17 @@ var mixedVPCs = &rule{
 					"%s: in %s, not in %s. EC2 refuses to launch with %s of another VPC", engine.Listed(ids[vpc]), vpc, home, others)})
 			}
 		}
-		outsiders(groupVPCs, groups, c.groupField, "a subnet")
+		outsiders(slices.Sorted(maps.Keys(groups)), groups, c.groupField, "a subnet")
 		outsiders(subnetVPCs, subnets, c.subnetField, "a security group")
 	},
+}
+
+func (c *checker) refusesGroup(group ec2types.SecurityGroup, vpc string) bool {
+	refuses, gap := c.facts.RefusesGroup(group, vpc)
+	if gap != "" {
+		c.Object.Unchecked("whether "+*group.GroupId+" of "+*group.VpcId+" is associated with "+vpc, gap)
+	}
+	return refuses
 }
 
 var noAddresses = &rule{

@@ -64,7 +64,7 @@ var tooManyPods = &rule{
 func (c *checker) prefixDelegation() (on, seen bool) {
 	if daemonSet := c.Cluster.Run.Get(controller.DaemonSetKind, metav1.NamespaceSystem, "aws-node"); daemonSet != nil {
 		for _, container := range fieldpath.Items(daemonSet.Current.Object, "spec.template.spec.containers") {
-			for _, variable := range fieldpath.Items(container, "env") {
+			for _, variable := range slices.Backward(fieldpath.Items(container, "env")) { // the last counts
 				if value := fieldpath.Get(variable, "value"); fieldpath.Get(variable, "name") == prefixDelegation {
 					return isTrue(value), value != nil
 				}

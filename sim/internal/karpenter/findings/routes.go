@@ -26,7 +26,7 @@ var noWayOut = &rule{
 		ID: "no-way-out", Severity: report.Error,
 		Summary: "Nodes in a subnet cannot reach EC2 or ECR, so they boot and never join",
 		When: "The subnet's route table, or else the VPC's main one, has no default route, a blackhole, or an internet gateway while nodes get no public address. " +
-			"A warning if the table has another live route out, the VPC has some endpoints, or the user data names a proxy. " +
+			"A warning if the table has another live route out, the VPC has some endpoints or is another account's, or the user data names a proxy. " +
 			"Silent with endpoints for ec2, ecr.api, ecr.dkr and s3.",
 		Fix: "Route the subnet through a NAT gateway, add VPC endpoints for ec2, ecr.api, ecr.dkr and s3, or select other subnets.",
 	},
@@ -45,21 +45,23 @@ var noWayOut = &rule{
 }
 
 func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead bool) {
-	table, ok := c.Cluster.RouteTableOf(subnet)
-	if !ok {
-		c.Object.Unchecked("the subnets' way out", cmp.Or(c.facts.RouteTables.Gap(), "RouteTables has no table for the VPC "+aws.ToString(subnet.VpcId)))
+	table, gap := c.Cluster.RouteTableOf(subnet)
+	if gap != "" {
+		c.Object.Unchecked("the subnets' way out", gap)
 		return finding, false
 	}
 	if finding.Message, finding.Fix = c.defaultRouteFault(table, subnet); finding.Message == "" {
 		return finding, false
 	}
 	has, lacks := c.endpoints(aws.ToString(subnet.VpcId))
-	switch {
+	switch owner := c.otherOwner(subnet); {
 	case len(lacks) == 0:
 		return finding, false
 	case !c.facts.VpcEndpoints.Complete():
 		c.Object.Unchecked("whether VPC endpoints make up for the subnets' missing way out", c.facts.VpcEndpoints.Gap())
 		return finding, false
+	case owner != "":
+		finding.Severity, finding.Message = report.Warning, finding.Message+"; the account "+owner+" owns the VPC, and may have endpoints or routes that this one cannot see"
 	case has > 0:
 		finding.Severity, finding.Message = report.Warning, finding.Message+", and the VPC has no endpoint for "+engine.Listed(lacks)
 	case slices.ContainsFunc(table.Routes, c.leadsOut):
@@ -68,6 +70,15 @@ func (c *checker) deadEnd(subnet ec2types.Subnet) (finding report.Finding, dead 
 		finding.Severity, finding.Message = report.Warning, finding.Message+"; the proxy in the user data may make up for it"
 	}
 	return finding, true
+}
+
+// otherOwner returns the account that shares a subnet with this one, or "".
+func (c *checker) otherOwner(subnet ec2types.Subnet) string {
+	vpc, _ := c.facts.Vpcs.Peek(aws.ToString(subnet.VpcId))
+	if owner := cmp.Or(subnet.OwnerId, vpc.OwnerId); c.facts.IsShared(owner) {
+		return *owner
+	}
+	return ""
 }
 
 // defaultRouteFault is "" if the table's default route works for this class's nodes.

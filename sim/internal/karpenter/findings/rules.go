@@ -16,7 +16,7 @@ type rule struct {
 // rules run in this order, which is also that of findings of one severity: causes first.
 var rules = []*rule{
 	controllerCrash, aliasHasNoImage, termMatchesNothing, noSuchRoleOrProfile, userDataInvalid, userDataTooLarge,
-	mixedVPCs, noAddresses, noWayOut, roleNotAdmitted, poolCannotLaunch, volumeTooSmall, wrongFamily, notANodeConfig, metadataOff,
+	mixedVPCs, noAddresses, noWayOut, roleNotAdmitted, staleClusterSetting, poolCannotLaunch, volumeTooSmall, wrongFamily, notANodeConfig, metadataOff,
 	termMatchesEverything, fewAddresses, loadBalancerTag, wrongDevice, versionSkew, movingImage, deprecatedImage,
 	userDataIgnored, tooManyPods, reservationGone, hopLimit,
 	notReady, staleStatus,
