@@ -39,6 +39,11 @@ type editLoop struct {
 type editStep func(ctx context.Context) (editStep, error)
 
 func (l *editLoop) run(ctx context.Context) (err error) {
+	if file, onDisk := l.session.(*edit.File); onDisk && !l.dryRun {
+		if err := file.Writable(); err != nil {
+			return fmt.Errorf("%w; --dry-run shows the plan of an edit", err)
+		}
+	}
 	step := l.openEditor
 	if l.text = l.session.Text(); !l.changes.Empty() {
 		if l.text, err = l.session.Change(ctx, l.changes); err != nil {

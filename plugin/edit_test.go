@@ -85,9 +85,9 @@ func TestEditFileChangesOnlyWhatIsSet(t *testing.T) {
 		"spec.subnetSelectorTerms[0]=null":                {"  # first zone\n  - id: subnet-0000aaaa\n", ""},
 		"spec.subnetSelectorTerms[2].id=subnet-0000cccc":  {"0000bbbb\n", "0000bbbb\n  - id: subnet-0000cccc\n"},
 		"spec.detailedMonitoring=true":                    {"echo hello\n", "echo hello\n  detailedMonitoring: true\n"},
-		"spec.role=other":                                 {"library-nodes   # made", "other # made"},
+		"spec.role=other":                                 {"library-nodes   # made", "other   # made"},
 	} {
-		for _, lineEnd := range []string{"\n", "\r\n"} {
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
 			t.Run(set, func(t *testing.T) {
 				path := writeFile(t, "class.yaml", strings.ReplaceAll(commentedClass, "\n", lineEnd))
 

@@ -14,21 +14,22 @@ import (
 	"time"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"k8s.io/kubectl/pkg/cmd/util/editor"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit/textfile"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Lines of ours start so. They are taken off again, so that a file keeps only its own comments.
 const headerMark = "#> "
 
-var header = regexp.MustCompile(`\A(?:#>(?: .*)?\r?\n)+`)
+var headerLine = regexp.MustCompile(`\A#>(?: .*)?\n`)
 
 // Draft is the private temporary file that the user's editor works on. It stays until it is discarded, so a failure loses nothing.
 type Draft struct {
 	Path string
+	// header and given are our lines and the user's text, as they were written.
+	header, given []byte
 }
 
 // NewDraft makes an empty draft.
@@ -56,23 +57,31 @@ func (d *Draft) Write(name string, text []byte, problems []string) error {
 			number, _ := strconv.Atoi(found[len(name)+1:])
 			return "line " + strconv.Itoa(number+len(lines))
 		})
-		content.WriteString(headerMark + report.Printable(line) + lineEnd(text))
+		content.WriteString(headerMark + report.Printable(line) + "\n")
 	}
-	content.Write(asUTF8(text))
+	d.header, d.given = bytes.Clone(content.Bytes()), text
+	content.Write(text)
 	return atomic.WriteFile(d.Path, &content)
-}
-
-func lineEnd(text []byte) string {
-	if bytes.Contains(text, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
 }
 
 // Read returns the text as the editor left it, without our comments.
 func (d *Draft) Read() ([]byte, error) {
-	text, err := os.ReadFile(d.Path)
-	return header.ReplaceAll(asUTF8(text), nil), err
+	content, err := os.ReadFile(d.Path)
+	var text []byte
+	for line := range bytes.Lines(textfile.Decode(content)) {
+		if !d.isOurs(line, len(text) == 0) {
+			text = append(text, line...)
+		}
+	}
+	return text, err
+}
+
+// isOurs knows a line of the header wherever it has got to, and at the top even if a search and replace has changed it.
+func (d *Draft) isOurs(line []byte, atTop bool) bool {
+	if !headerLine.Match(line) || bytes.Contains(d.given, line) {
+		return false
+	}
+	return atTop || bytes.Contains(d.header, line)
 }
 
 // Discard removes the draft.
@@ -92,13 +101,4 @@ func (d *Draft) Editor(ctx context.Context) *exec.Cmd {
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) } // so that it can restore the terminal
 	command.WaitDelay = time.Second
 	return command
-}
-
-// asUTF8 undoes what some editors do: a byte order mark, or UTF-16.
-func asUTF8(text []byte) []byte {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil {
-		return text
-	}
-	return decoded
 }

@@ -86,7 +86,7 @@ func (p *Plan) refuse() {
 
 // parse returns either the objects of a text, or the plan that says why it has none.
 func parse(ctx context.Context, expand Expander, name string, text []byte) ([]*manifest.Object, *Plan) {
-	objects, err := expand(ctx, name, asUTF8(text))
+	objects, err := expand(ctx, name, text)
 	if err != nil {
 		return nil, refused("%v", err)
 	} else if len(objects) == 0 {

@@ -3,42 +3,35 @@ package edit
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit/textfile"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
-const maxFileBytes = 16 << 20
-
 // Expander turns a file's text into its objects, with any variables filled in.
 type Expander func(ctx context.Context, name string, text []byte) ([]*manifest.Object, error)
 
-// File is a session on a manifest file. Saving writes the text as it is, and touches no cluster.
+// File is a session on a manifest file. Saving it touches no cluster.
 type File struct {
 	path   string
 	text   []byte
+	disk   *textfile.File
 	load   Loader
 	expand Expander
 }
 
 // OpenFile starts an edit of a file. Where load gives no state at all, edits are planned against the file as it was.
 func OpenFile(path string, load Loader, expand Expander) (*File, error) {
-	info, err := os.Stat(path)
+	disk, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("%s cannot be edited: it must be a plain file of at most 16 MiB", path)
 	}
-	f := &File{path: path, load: load, expand: expand}
-	f.text, err = os.ReadFile(path)
-	return f, err
+	return &File{path: path, text: disk.Text(), disk: disk, load: load, expand: expand}, nil
 }
+
+// Writable returns why the file cannot be saved, so that nobody types an edit in vain.
+func (f *File) Writable() error { return f.disk.Writable() }
 
 // Name implements Session.
 func (f *File) Name() string { return f.path }
@@ -69,44 +62,12 @@ func (f *File) Plan(ctx context.Context, text []byte) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{save: func(context.Context) error { return f.write(text) }}
-	if input.Manifests = objects; len(input.State)+len(input.Listed) == 0 {
+	plan := &Plan{save: func(ctx context.Context) error { return f.disk.Save(ctx, text) }}
+	old := f.before(ctx, input)
+	if len(input.State)+len(input.Listed) == 0 {
 		plan.Notes = append(plan.Notes, "with no cluster and no --state, the plan is against the file as it was, and counts no nodes")
-		input.State = f.soundBefore(ctx, input)
+		input.State = old.sound
 	}
+	input.Manifests = old.withoutRefusedNeighbours(plan, objects)
 	return plan, plan.simulate(ctx, input)
-}
-
-// soundBefore returns the file's old objects, but for those that no cluster could hold: the edit may be their repair.
-func (f *File) soundBefore(ctx context.Context, input sim.Input) []*manifest.Object {
-	old, err := f.expand(ctx, f.path, asUTF8(f.text))
-	if err != nil {
-		return nil
-	}
-	input.Manifests = old
-	before, err := sim.Simulate(ctx, input)
-	if err != nil {
-		return nil
-	}
-	rejected := map[string]bool{}
-	for _, result := range before.Results {
-		rejected[result.Source] = len(result.Rejections) > 0
-	}
-	return slices.DeleteFunc(old, func(object *manifest.Object) bool { return rejected[object.Source()] })
-}
-
-func (f *File) write(text []byte) error {
-	path, err := filepath.EvalSymlinks(f.path) // a rename would replace the link itself
-	if err != nil {
-		return err
-	}
-	if now, err := os.ReadFile(path); err != nil {
-		return err
-	} else if !bytes.Equal(now, f.text) {
-		return fmt.Errorf("%s has changed on disk since the edit began, and was left as it is", f.path)
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(text)); err != nil {
-		return fmt.Errorf("writing %s: %w", f.path, err)
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ import (
 // Patcher writes to a cluster. *cluster.Client is one.
 type Patcher interface {
 	Patch(ctx context.Context, stored *manifest.Object, patch []byte, dryRun bool) (*manifest.Object, error)
+	Reread(ctx context.Context, stored *manifest.Object) (*manifest.Object, error)
 }
 
 // Object is a session on an object of the state.
@@ -145,7 +146,7 @@ func (o *Object) try(ctx context.Context, plan *Plan, change *rebased) error {
 	if err != nil {
 		return err
 	}
-	_, err = o.server.Patch(ctx, change.stored, patch, true)
+	expected, err := o.server.Patch(ctx, change.stored, patch, true)
 	switch {
 	case apierrors.IsConflict(err):
 		plan.save = func(context.Context) error { return ErrConflict }
@@ -158,13 +159,7 @@ func (o *Object) try(ctx context.Context, plan *Plan, change *rebased) error {
 	case err != nil:
 		return err
 	default:
-		plan.save = func(ctx context.Context) error {
-			_, err := o.server.Patch(ctx, change.stored, patch, false)
-			if apierrors.IsConflict(err) {
-				return ErrConflict
-			}
-			return err
-		}
+		plan.save = func(ctx context.Context) error { return o.store(ctx, change.stored, patch, expected) }
 	}
 	return nil
 }

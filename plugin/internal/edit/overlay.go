@@ -51,7 +51,7 @@ func WhatIf(read *manifest.Object) (*Overlay, error) {
 func (o *Overlay) Name() string { return o.file.path }
 
 // Text is what the edit starts from.
-func (o *Overlay) Text() []byte { return asUTF8(o.file.text) }
+func (o *Overlay) Text() []byte { return o.file.text }
 
 // Save is as for a Session.
 func (o *Overlay) Save(ctx context.Context, plan *Plan) error { return plan.saveIfSound(ctx) }
@@ -66,9 +66,10 @@ func (o *Overlay) PreviewOn(ctx context.Context, input sim.Input, text []byte) (
 		return refusal, ctx.Err()
 	}
 	plan, others := &Plan{}, slices.DeleteFunc(slices.Clone(input.Manifests), o.holds)
+	old := o.file.before(ctx, input)
 	if len(input.State)+len(input.Listed) == 0 {
 		plan.Notes = append(plan.Notes, "with no state, the plan is against the text as it was, and counts no nodes")
-		input.State = o.file.soundBefore(ctx, input)
+		input.State = old.sound
 	}
 	anyway := &report.Report{}
 	var err error
@@ -77,13 +78,13 @@ func (o *Overlay) PreviewOn(ctx context.Context, input sim.Input, text []byte) (
 			return nil, err
 		}
 	}
-	input.Manifests = slices.Concat(others, objects)
+	input.Manifests = slices.Concat(others, old.withoutRefusedNeighbours(plan, objects))
 	if plan.Report, err = sim.Plan(ctx, input); err != nil {
 		return nil, err
 	}
 	o.narrow(plan.Report, anyway)
 	if plan.refuse(); o.writable {
-		plan.save = func(context.Context) error { return o.file.write(text) }
+		plan.save = func(ctx context.Context) error { return o.file.disk.Save(ctx, text) }
 	}
 	return plan, nil
 }

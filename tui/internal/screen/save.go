@@ -40,15 +40,24 @@ func (e *editor) writeCopy() tea.Cmd {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		path = filepath.Join(home, path[1:])
 	}
-	if _, err := os.Lstat(path); err == nil {
+	if err := writeNew(path, text); errors.Is(err, fs.ErrExist) {
 		e.path.open(e.path.text)
 		return say(draw.Red, "✗ "+path+" exists, and was left as it is. Give another name.")
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return say(draw.Red, "✗ "+err.Error())
-	}
-	if err := atomic.WriteFile(path, strings.NewReader(text)); err != nil {
+	} else if err != nil {
 		return say(draw.Red, "✗ "+err.Error())
 	}
 	e.written = text
 	return say(draw.Green, "✓ Wrote "+path+".")
+}
+
+// writeNew claims the name first, so that a file which appears meanwhile is not replaced.
+func writeNew(path, text string) error {
+	claimed, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(claimed.Close(), atomic.WriteFile(path, strings.NewReader(text))); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
 }
