@@ -81,7 +81,7 @@ func TestSnapshotFaultsAreNamed(t *testing.T) {
 	snapshot := func(text string) string { return "plan --snapshot " + file(text) }
 
 	for name, c := range map[string]struct{ command, want string }{
-		"newer":             {snapshot(`{"snapshotFormat": 2, "capturedAt": 7, "aws": {}}`), "has format 2, and this version reads up to format 1; upgrade"},
+		"newer":             {snapshot(`{"snapshotFormat": 3, "capturedAt": 7, "aws": {}}`), "has format 3, and this version reads up to format 2; upgrade"},
 		"cut off":           {snapshot(whole[:len(whole)/2]), "the snapshot is cut off"},
 		"cut off in gzip":   {snapshot(captureText(t, packed)[:500]), "the file is cut off"},
 		"cut off as state":  {"plan --state " + file(whole[:len(whole)-3]), "the snapshot is cut off"},

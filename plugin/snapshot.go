@@ -18,6 +18,8 @@ type snapshotOptions struct {
 	from   *sources.Flags
 	halves sources.Halves
 	policy string
+
+	keepUserData bool
 }
 
 func newSnapshotCommand(streams genericiooptions.IOStreams) *cobra.Command {
@@ -27,9 +29,10 @@ func newSnapshotCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "Capture AWS and the cluster, read-only, for use with no credentials",
 		Long: `Capture what the simulator needs of an AWS account and a cluster in one file, which
 every command then takes with --snapshot. It makes only read calls. What is denied
-is recorded, and the rest goes on.
+is recorded, and the rest goes on. If a read fails otherwise, nothing is written.
 
-The file holds no Secret's values and no SecureString, but it does hold user data.
+The file holds no Secret's values and no SecureString. A digest stands for user data
+and for each other field that often holds a token, which is enough to decide drift.
 It is gzipped if its name ends in .gz, and - is standard output.`,
 		Example: `  # Capture once, then plan with no credentials
   kubectl nodeclass snapshot prod.json.gz --profile prod --region us-west-2
@@ -45,6 +48,7 @@ It is gzipped if its name ends in .gz, and - is standard output.`,
 	flags := command.Flags()
 	flags.BoolVar(&o.halves.NoAWS, "no-aws", false, "Leave AWS out")
 	flags.BoolVar(&o.halves.NoCluster, "no-cluster", false, "Leave the cluster out")
+	flags.BoolVar(&o.keepUserData, "keep-user-data", false, "Store user data and other fields that often hold tokens, and not their digests")
 	flags.StringVar(&o.policy, "print-policy", "", "Print the least access that a capture needs, and capture nothing: iam, rbac or both")
 	flags.Lookup("print-policy").NoOptDefVal = "both"
 	flags.Lookup("namespace").Usage = "Read Cluster API's objects of this namespace only (default: all)"
@@ -84,6 +88,7 @@ func (o *snapshotOptions) run(ctx context.Context, path string) error {
 	if done(); err != nil {
 		return err
 	}
+	snapshot.KeepUserData = o.keepUserData
 	size, err := o.save(snapshot, path)
 	if err != nil {
 		return err

@@ -1,24 +1,34 @@
 package sim
 
 import (
-	"slices"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-// inScript reports whether a path leads into user data, a command or the like.
-func inScript(kind *engine.Kind, path string) bool {
-	return slices.ContainsFunc(fieldpath.Split(path), func(step fieldpath.Step) bool { return slices.Contains(kind.Scripts, step.Key) })
+// privateFields takes a kind that has no schema here, or is nil, as one whose every field may hold a token.
+func privateFields(kind *engine.Kind) private.Fields {
+	if kind == nil {
+		return private.Fields{Unknown: true}
+	}
+	return private.Fields{Scripts: kind.Scripts, Unknown: kind.CRD == nil}
 }
 
-// markPrivate keeps a changed field's values out of the formats that get published, if either holds a script.
+// inScript reports whether a path leads into user data, a command or another field that often holds tokens.
+func inScript(kind *engine.Kind, path string) bool {
+	return privateFields(kind).Names(path)
+}
+
+// markPrivate keeps a changed field's values out of the formats that get published, if either may hold a token.
 func markPrivate(kind *engine.Kind, field *report.Field) {
-	for _, value := range []any{field.Before, field.After} {
-		fieldpath.Walk(field.Path, value, func(path string, _ any) bool {
-			field.Private = field.Private || inScript(kind, path)
-			return !field.Private
-		})
-	}
+	fields := privateFields(kind)
+	field.Private = field.Private || fields.Within(field.Path, field.Before) || fields.Within(field.Path, field.After)
+}
+
+// PrivateTexts returns the values of a result's object that often hold tokens. A message that gets published must not repeat them.
+func PrivateTexts(result report.Result) []string {
+	object := unstructured.Unstructured{Object: result.Object}
+	return privateFields(kindOf(object.GroupVersionKind().GroupKind())).Texts(result.Object)
 }

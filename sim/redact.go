@@ -18,14 +18,12 @@ import (
 )
 
 // Redact returns copies of stored objects as a snapshot may hold them: with no secret value, without what no
-// simulation reads, and sorted. Of two objects with one identity, the later wins.
+// simulation reads, and sorted. Of two objects with one identity, the later wins. User data stays; see WithholdUserData.
 func Redact(state []*manifest.Object) ([]*manifest.Object, error) {
 	blocks := newBlockers(state)
 	var kept []*manifest.Object
 	for _, read := range slices.Backward(state) {
-		groupKind := read.GroupVersionKind().GroupKind()
-		kind := kindOf(groupKind)
-		if groupKind != definitionKind.GroupKind && (kind == nil || !kind.Needs(&read.Unstructured)) || groupKind.String() == "Pod" && !blocks.mayHold(read) {
+		if !belongsInSnapshot(read, blocks) {
 			continue
 		}
 		object := &manifest.Object{Unstructured: *read.DeepCopy()}
@@ -42,11 +40,27 @@ func Redact(state []*manifest.Object) ([]*manifest.Object, error) {
 	return slices.CompactFunc(kept, func(a, b *manifest.Object) bool { return byIdentity(a, b) == 0 }), nil
 }
 
+func belongsInSnapshot(object *manifest.Object, blocks blockers) bool {
+	groupKind := object.GroupVersionKind().GroupKind()
+	switch kind := kindOf(groupKind); {
+	case kind == nil:
+		return groupKind == definitionKind.GroupKind || engine.GroupBearsOnNodes(groupKind.Group)
+	case groupKind.String() == "Pod":
+		return blocks.mayHold(object)
+	default:
+		return kind.Needs(&object.Unstructured)
+	}
+}
+
+// neverApplied are the kinds, of thousands of objects, that only controllers write. Who owns which field is not read of them.
+var neverApplied = []string{"NodeClaim", "Machine", "Node", "Pod"}
+
 func redact(object *unstructured.Unstructured) error {
-	// Only the names of the field managers are read. The rest, like the resource version, would fill a diff.
-	managers, _ := fieldpath.Get(object.Object, "metadata.managedFields").([]any)
-	for i, entry := range managers {
-		managers[i] = pick(entry, "manager")
+	if slices.Contains(neverApplied, object.GetKind()) {
+		managers := fieldpath.Items(object.Object, "metadata.managedFields")
+		for i, entry := range managers {
+			managers[i] = pick(entry, "manager")
+		}
 	}
 	unstructured.RemoveNestedField(object.Object, "metadata", "resourceVersion")
 	switch object.GroupVersionKind().GroupKind().String() {
@@ -61,7 +75,9 @@ func redact(object *unstructured.Unstructured) error {
 		reducePod(object)
 	case "Node":
 		reduceNode(object)
-	case "Deployment.apps", "DaemonSet.apps":
+	case "Deployment.apps":
+		reduceController(object)
+	case "DaemonSet.apps":
 		reduceWorkload(object)
 	case "Service":
 		keepOnly(object, "spec.clusterIP")

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
@@ -20,7 +21,18 @@ const doNotDisrupt = `metadata.annotations["karpenter.sh/do-not-disrupt"]`
 // settingsRead are the variables, and the flags, that engines read from a container. Cluster API's gates are spelt as Karpenter's.
 var settingsRead = append([]string{"ENABLE_PREFIX_DELEGATION"}, controller.Settings...)
 
-// reduceWorkload leaves a controller its images and the settings that are read. Its other variables may be credentials.
+// reduceController keeps every field of a controller's Deployment, since a plan compares them. Its variables and arguments
+// may be credentials, so digests stand for all but the settings that are read.
+func reduceController(object *unstructured.Unstructured) {
+	read := object.DeepCopy()
+	reduceWorkload(read)
+	settings := private.Known{}
+	settings.AddAll(read.Object)
+	delete(object.Object, "status")
+	object.Object = settings.Restore(privateFields(nil).Withhold(object.Object))
+}
+
+// reduceWorkload leaves a workload its images and the settings that are read. Its other variables may be credentials.
 func reduceWorkload(object *unstructured.Unstructured) {
 	const path = "spec.template.spec.containers"
 	containers, _ := fieldpath.Get(object.Object, path).([]any)

@@ -20,14 +20,15 @@ func newSimulation(input Input) (*simulation, error) {
 	if err := checkNames(input); err != nil {
 		return nil, err
 	}
+	if input.Account == nil {
+		input.Account = account.New()
+	}
+	input = restoreWithheld(input)
 	run := &engine.Run{
 		Account:      input.Account,
 		Now:          cmp.Or(input.Now, time.Now()).UTC().Truncate(time.Second),
 		ClusterName:  input.ClusterName,
 		FeatureGates: input.FeatureGates,
-	}
-	if run.Account == nil {
-		run.Account = account.New()
 	}
 	if input.KubernetesVersion != "" {
 		parts := kubernetesVersion.FindStringSubmatch(input.KubernetesVersion)

@@ -30,6 +30,8 @@ type Snapshot struct {
 	CapturedAt time.Time
 	Account    *account.Account
 	State      *manifest.State
+	// KeepUserData writes user data, and the other fields that often hold tokens, as they are and not as digests.
+	KeepUserData bool
 }
 
 // LoadSnapshot reads a snapshot's file, gzipped or not. A half that the file lacks is nil.
@@ -82,9 +84,15 @@ func (s Snapshot) encodeAccount(file *snapshotfile.File) error {
 		return nil
 	}
 	documents, err := s.Account.Documents()
-	if err == nil {
-		file.AWS, err = json.Marshal(documents)
+	if err != nil {
+		return err
 	}
+	if !s.KeepUserData {
+		for _, fields := range documents {
+			withholdFacts(s.Account, fields)
+		}
+	}
+	file.AWS, err = json.Marshal(documents)
 	return err
 }
 
@@ -96,6 +104,10 @@ func (s Snapshot) encodeState(file *snapshotfile.File) error {
 	if err != nil {
 		return err
 	}
+	if !s.KeepUserData {
+		objects = sim.WithholdUserData(objects)
+	}
+	file.ServerVersion = s.State.ServerVersion
 	items := make([]map[string]any, len(objects))
 	for i, object := range objects {
 		items[i] = object.Object

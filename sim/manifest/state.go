@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -19,6 +20,8 @@ type State struct {
 	// Reads and CapturedAt come from snapshots. The time is that of the oldest.
 	Reads      []Read
 	CapturedAt time.Time
+	// ServerVersion is the API server's Kubernetes version, such as 1.34, or empty.
+	ServerVersion string
 }
 
 // Read is one question that a snapshot put to a cluster. What is empty did not narrow it.
@@ -37,6 +40,7 @@ func (s *State) Add(other State) {
 	s.Objects, s.Reads = append(s.Objects, other.Objects...), append(s.Reads, other.Reads...)
 	s.Lists = append(s.Lists, other.Lists...)
 	s.CapturedAt = snapshotfile.Earlier(s.CapturedAt, other.CapturedAt)
+	s.ServerVersion = cmp.Or(other.ServerVersion, s.ServerVersion)
 }
 
 // ParseState is Parse for stored objects, so it takes a snapshot too.
@@ -52,7 +56,8 @@ func ParseState(ctx context.Context, file string, text []byte) (state State, err
 		if json.Unmarshal(snapshot.Reads, &state.Reads) != nil {
 			return state, document.Errorf(file, 0, "the snapshot's clusterReads is damaged; capture it again")
 		}
-		state.CapturedAt, text = snapshot.CapturedAt, snapshot.InPlace(snapshot.Objects)
+		state.CapturedAt, state.ServerVersion = snapshot.CapturedAt, snapshot.ServerVersion
+		text = snapshot.InPlace(snapshot.Objects)
 	}
 	state.Objects, err = Parse(ctx, file, text)
 	return state, err

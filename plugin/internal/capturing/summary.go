@@ -57,6 +57,9 @@ func PrintSummary(out io.Writer, snapshot capture.Snapshot, path string, size in
 		}
 		leftOut = append(leftOut, "Secrets' values", "pods that block no disruption")
 	}
+	if !snapshot.KeepUserData {
+		leftOut = append(leftOut, "user data and the like, but for digests")
+	}
 	printRow(out, "Denied", denied...)
 	if len(failed) > 0 {
 		printRow(out, "Failed", failed...)
@@ -70,8 +73,8 @@ func printEnd(out io.Writer, snapshot capture.Snapshot, path string, size int, d
 		path = "the snapshot"
 	}
 	end := fmt.Sprintf("\nWrote %s, %d kB.", report.Printable(path), (size+999)/1000)
-	if snapshot.State != nil {
-		end += " It holds your objects' user data, so share it with care."
+	if snapshot.KeepUserData {
+		end += " It holds user data and the like, so share it with care."
 	}
 	if denied {
 		end += "\nWhat depends on a denied read will be unknown; --print-policy gives the access that is needed."

@@ -29,6 +29,7 @@ func escape(text string) string {
 }
 
 func clip(text string) string {
+	text = withoutCredentials(text)
 	if runes := []rune(text); len(runes) > longestText {
 		text = string(runes[:longestText]) + "…"
 	}
@@ -108,6 +109,7 @@ func (c *comment) changes(changes []report.Change) {
 	slices.SortStableFunc(changes, func(a, b report.Change) int { return len(b.Replaced) - len(a.Replaced) })
 	var bare []string
 	for _, change := range changes {
+		change = publishedChange(change)
 		heading := strings.TrimSpace(fmt.Sprintf("**%s** %s", escape(change.Ref()), changeRemark(change)))
 		if isBare(change) {
 			bare = append(bare, heading)
@@ -117,7 +119,7 @@ func (c *comment) changes(changes []report.Change) {
 		for _, sentence := range consequences(change) {
 			block += "\n" + escape(sentence) + "\n"
 		}
-		if lines := diffLines(publishedChange(change)); len(lines) > 0 {
+		if lines := diffLines(change); len(lines) > 0 {
 			block += "\n" + folded(count(len(change.Fields), "field"), fenced(lines))
 		}
 		c.add(block + nodeLists(change))
@@ -182,7 +184,7 @@ func (c *comment) caveats(rep *report.Report) {
 		items = append(items, escape(entry.What+": "+entry.Why))
 	}
 	for _, result := range rep.Results {
-		for _, entry := range particular(result.Unchecked) {
+		for _, entry := range particular(publishedResult(result).Unchecked) {
 			items = append(items, escape(fmt.Sprintf("%s: %s: %s", result.Ref(), entry.What, entry.Why)))
 		}
 	}

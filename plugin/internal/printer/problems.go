@@ -1,8 +1,8 @@
 package printer
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,25 +37,16 @@ func expectedPreviews(rep *report.Report) (expected, others []report.Skipped) {
 	return lo.FilterReject(rep.Skipped, func(skipped report.Skipped, _ int) bool { return skipped.Kind == "NodeClass" })
 }
 
-var quoted = regexp.MustCompile(`"(?:\\.|[^"\\])*"`)
-
-// withoutQuotes drops what a message about user data quotes from it.
-func withoutQuotes(message string, private bool) string {
-	if !private {
-		return message
-	}
-	return quoted.ReplaceAllString(message, `"…"`)
-}
-
 func problemsOf(result report.Result) []problem {
+	result = publishedResult(result)
 	var problems []problem
 	for _, r := range result.Rejections {
 		problems = append(problems, problem{rule: rejectedRule.ID, severity: report.Error, field: r.Field, source: r.Source,
-			message: withoutQuotes(r.Message, r.Private), verdict: report.Rejected})
+			message: r.Message, verdict: report.Rejected})
 	}
 	for _, f := range result.Findings {
 		problems = append(problems, problem{rule: f.Rule, severity: f.Severity, field: f.Field, source: f.Source,
-			message: withoutQuotes(f.Message, f.Private), fix: withoutQuotes(f.Fix, f.Private)})
+			message: f.Message, fix: f.Fix})
 	}
 	verdict := problem{source: result.Source, verdict: result.Verdict}
 	var causes []string
@@ -81,6 +72,10 @@ func problemsOf(result report.Result) []problem {
 // changeProblems point at each line that replaces nodes, or else at the object.
 func changeProblems(change report.Change, source string) []problem {
 	var problems []problem
+	change = publishedChange(change)
+	for _, field := range change.Fields { // a kind that is not simulated has no result to give a source
+		source = cmp.Or(source, field.Source)
+	}
 	message := strings.Join(consequences(change), " ")
 	for _, field := range change.Fields {
 		if field.Replaces {
@@ -107,27 +102,8 @@ func (p problem) String() string {
 	if !strings.HasSuffix(sentence, ".") && !strings.HasSuffix(sentence, "?") {
 		sentence += "."
 	}
-	return strings.TrimSpace(sentence + " " + p.fix)
+	return withoutCredentials(strings.TrimSpace(sentence + " " + p.fix))
 }
-
-// publishedChange says of user data only that it changed.
-func publishedChange(change report.Change) report.Change {
-	change.Fields = slices.Clone(change.Fields)
-	for i := range change.Fields {
-		if field := &change.Fields[i]; field.Private {
-			if field.Before != nil {
-				field.Before = hidden{}
-			}
-			if field.After != nil {
-				field.After = hidden{}
-			}
-		}
-	}
-	return change
-}
-
-// hidden stands for a value that is not shown.
-type hidden struct{}
 
 // objectProblems is all that a report says of one object.
 type objectProblems struct {
@@ -165,6 +141,11 @@ func problemsByObject(rep *report.Report) []*objectProblems {
 			if object := entry(kind, unverified.Name); object.verdict != report.Unknown {
 				object.problems = append(object.problems, problem{rule: unknownRule.ID, severity: unknownRule.Severity, verdict: report.Unknown, message: "not verified: " + unverified.Why})
 			}
+		}
+	}
+	for _, object := range objects {
+		for i := range object.problems {
+			object.problems[i].source = withoutCredentials(object.problems[i].source)
 		}
 	}
 	return objects

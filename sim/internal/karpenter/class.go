@@ -46,7 +46,7 @@ func simulateClass(ctx context.Context, cluster *controller.Cluster, object *eng
 		result.LaunchTemplates = append(result.LaunchTemplates, data)
 	}
 	noteLimits(object, class, len(subject.Templates) > 0)
-	return nil
+	return leaveWithheldOpen(object, class)
 }
 
 // noteLimits adds what this preview rests on, and what no read-only access could establish.

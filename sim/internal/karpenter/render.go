@@ -9,10 +9,14 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 func render(ctx context.Context, _ *engine.Run, object *engine.Object, options engine.RenderOptions) ([]report.Document, error) {
+	if lacksUserData(object) {
+		return private.NothingToRender(object), nil
+	}
 	class, ok := object.Memo.(*controller.Class)
 	if !ok || class.Fatal() {
 		return nil, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 )
 
 func checkCA(n *node) {
@@ -36,7 +37,7 @@ func checkWorker(n *node) {
 		n.find(workerWithoutProxy, n.initField(""), "the control plane of %s sets %s, which a worker does not inherit", n.cluster.name, engine.Listed(unset))
 	}
 	if lost := without(n.ExtraKubeletArgs, plane.ExtraKubeletArgs); len(lost) > 0 {
-		n.find(kubeletArgumentLost, n.initField("extraKubeletArgs"), "joining replaces a worker's kubelet arguments with the control plane's, which lack %s", engine.Listed(lost))
+		n.find(kubeletArgumentLost, n.initField("extraKubeletArgs"), "joining replaces a worker's kubelet arguments with the control plane's, which lack %s", spellArguments(lost))
 	}
 	if unread := without(n.Addons, plane.addonsOf(first)); len(unread) > 0 {
 		n.find(addonsOnWorker, n.initField("addons"), "workers enable no addons, and the control plane of %s does not list %s", n.cluster.name, engine.Listed(unread))
@@ -44,6 +45,13 @@ func checkWorker(n *node) {
 	if plane.version.known() && n.version.major == plane.version.major && n.version.minor > plane.version.minor {
 		n.find(workerAhead, "spec", "%s asks for %s, but the control plane runs %s", n.owner, n.owner.Version, plane.version)
 	}
+}
+
+func spellArguments(arguments []string) string {
+	if slices.ContainsFunc(arguments, private.IsDigest) {
+		return fmt.Sprintf("%d of them", len(arguments))
+	}
+	return engine.Listed(arguments)
 }
 
 func without(items, others []string) []string {

@@ -5,12 +5,20 @@ import (
 	"fmt"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 )
 
 // checks run on every node, in this order.
 var checks = []func(*node){
 	checkFailures, checkMirror, checkShell, checkJinja, checkFiles, checkTokenLife, checkEdit, checkDroppedFalse,
-	checkCA, checkWorker, checkTokenExpiry, checkClusterNetwork, checkSize, checkOverlay, listAssumptions,
+	checkCA, checkWorker, checkTokenExpiry, checkClusterNetwork, checkSize, checkOverlay, listAssumptions, listWithheld,
+}
+
+func listWithheld(n *node) {
+	if paths := n.withheld(); len(paths) > 0 {
+		n.Unchecked("the text and size of "+engine.Listed(paths), private.Why)
+	}
 }
 
 func listAssumptions(n *node) {

@@ -57,6 +57,9 @@ func preview(nodes []*node) error {
 		return err
 	}
 	shown.Memo, shown.Result.UserData, shown.Result.Actions = nodes[:1], &userData, []report.Action{}
+	if len(shown.withheld()) > 0 {
+		shown.Result.UserData = nil
+	}
 	shown.Result.Tables = []report.Table{shown.overview()}
 	if err := shown.settle(); err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -40,6 +42,12 @@ func (n *node) initField(name string) string {
 
 func (n *node) remapField() string {
 	return specPaths[n.Kind.Kind] + "." + remapPath
+}
+
+// withheld returns the fields of which a snapshot has only digests.
+func (n *node) withheld() []string {
+	root := specPaths[n.Kind.Kind]
+	return private.Withheld(root, fieldpath.Get(n.Current.Object, root))
 }
 
 func (n *node) find(rule *report.Rule, field, format string, args ...any) {
@@ -79,7 +87,9 @@ func (n *node) overview() report.Table {
 		if addons := n.addonsOf(n.role); len(addons) > 0 {
 			rows = append(rows, []string{"addons", strings.Join(addons, ", ")})
 		}
-		rows = append(rows, []string{"user data", n.size().String()})
+		if len(n.withheld()) == 0 {
+			rows = append(rows, []string{"user data", n.size().String()})
+		}
 	}
 	return report.Table{Title: "boots", Rows: rows}
 }

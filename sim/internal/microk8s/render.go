@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -20,6 +21,8 @@ func render(_ context.Context, _ *engine.Run, object *engine.Object, options eng
 		return nil, nil
 	case asked == worker && nodes[0].origin == object:
 		return nil, fmt.Errorf("a control plane has the roles %s and %s; a worker's cloud-init comes from a MicroK8sConfigTemplate", first, joining)
+	case len(nodes[0].withheld()) > 0:
+		return private.NothingToRender(object), nil
 	case asked != "":
 		return renderAs(nodes, asked)
 	}

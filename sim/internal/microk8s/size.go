@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 )
 
 const (
@@ -32,14 +34,16 @@ func (n *node) size() size {
 		blocks = append(blocks, file.Content)
 		total.plain += fileOverhead
 	}
-	for _, block := range blocks {
+	for _, block := range slices.DeleteFunc(blocks, isWithheld) {
 		written.WriteString(block)
 		for range strings.Lines(block) {
 			total.plain += lineOverhead
 		}
 	}
 	for _, proxy := range n.proxies() {
-		written.WriteString(proxy.value)
+		if !isWithheld(proxy.value) {
+			written.WriteString(proxy.value)
+		}
 	}
 	if n.role != worker {
 		written.WriteString(strings.Join(n.Addons, ""))
@@ -49,6 +53,11 @@ func (n *node) size() size {
 		total.gzipped += gzippedLength(written.Bytes())
 	}
 	return total
+}
+
+// isWithheld picks the text whose size is not known. Without it the estimate errs low, and raises no false error.
+func isWithheld(text string) bool {
+	return private.HasDigest(text)
 }
 
 func gzippedLength(data []byte) int {

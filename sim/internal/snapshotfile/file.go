@@ -12,12 +12,15 @@ import (
 )
 
 // Format is the newest that can be read, and the one that is written. Raise it when an older reader would misread a file.
-const Format = 1
+// Format 2 has digests, which a reader of format 1 would take for user data.
+const Format = 2
 
 // File is a snapshot.
 type File struct {
 	Format     int       `json:"snapshotFormat"`
 	CapturedAt time.Time `json:"capturedAt"`
+	// ServerVersion is the Kubernetes version of the cluster's API server, if that was read.
+	ServerVersion string `json:"serverVersion,omitempty"`
 	// AWS is an array of the documents of an account file.
 	AWS json.RawMessage `json:"aws,omitempty"`
 	// Reads is an array that says what was asked of the cluster, and Objects a List of what was found.

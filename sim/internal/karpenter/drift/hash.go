@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 )
 
 // hashScheme is how one kind's static fields are hashed and annotated.
@@ -46,7 +47,8 @@ func specOnly(content *unstructured.Unstructured) *unstructured.Unstructured {
 // hashing is what an edit does to an object's hash.
 //
 // A cluster's hash can be predicted only if the stored one can be reproduced. If it cannot, because the cluster has
-// another version or CA bundle, the answer is by difference: whether our own hash changes tells whether theirs would.
+// another version or CA bundle, or a snapshot has only a digest of the user data, the answer is by difference:
+// whether our own hash changes tells whether theirs would.
 type hashing struct {
 	hashScheme
 	object                *engine.Object
@@ -54,6 +56,10 @@ type hashing struct {
 	stored, storedVersion string
 	// foreign are the edited fields that the linked code does not know, and so does not hash.
 	foreign []string
+	// withheld means that a snapshot has only a digest of a stored field, so that before is the hash of a stand-in.
+	withheld bool
+	// confirmed means that a NodeClaim carries the hash after the edit, which shows that the cluster would work out the same.
+	confirmed bool
 }
 
 func newHashing(scheme hashScheme, object *engine.Object, claims []*claim) hashing {
@@ -61,6 +67,7 @@ func newHashing(scheme hashScheme, object *engine.Object, claims []*claim) hashi
 	if object.Stored != nil {
 		annotations := object.Stored.GetAnnotations()
 		h.before, h.stored, h.storedVersion = h.after, annotations[h.key], annotations[h.versionKey]
+		h.withheld = private.HasDigest(object.Stored.Object["spec"])
 	}
 	if object.Stored != nil && object.Edited() {
 		h.before, h.foreign = scheme.hash(object.Stored), foreignEdits(object)
@@ -71,6 +78,9 @@ func newHashing(scheme hashScheme, object *engine.Object, claims []*claim) hashi
 			h.before, h.stored, h.storedVersion = ours, ours, h.version
 		}
 	}
+	h.confirmed = h.after != "" && h.storedVersion == h.version && slices.ContainsFunc(claims, func(c *claim) bool {
+		return c.Annotations[h.key] == h.after && c.Annotations[h.versionKey] == h.version
+	})
 	return h
 }
 
@@ -110,7 +120,7 @@ func (h hashing) annotationsAfter() map[string]string {
 	switch {
 	case h.stored == "" || !h.changed() || h.after == "":
 		return h.annotationsBefore()
-	case h.reproduced():
+	case h.reproduced() || h.confirmed:
 		return map[string]string{h.key: h.after, h.versionKey: h.version}
 	default:
 		return map[string]string{h.key: "not " + h.stored, h.versionKey: h.storedVersion}
@@ -123,7 +133,7 @@ func (h hashing) undecided(c *claim) string {
 	switch kind := h.object.Kind.Kind; {
 	case len(h.foreign) > 0:
 		return fmt.Sprintf("the edit touches %s, which Karpenter %s does not know, so it may or may not be hashed", engine.Listed(h.foreign), controller.Version)
-	case !annotated || !h.changed() || h.reproduced():
+	case !annotated || !h.changed() || h.reproduced() || h.confirmed:
 		return ""
 	case h.stored == "":
 		return fmt.Sprintf("the state has no hash annotation for the %s: export it with kubectl get", kind)
@@ -134,9 +144,9 @@ func (h hashing) undecided(c *claim) string {
 	}
 }
 
-// note tells of an answer by difference.
+// note tells of an answer by difference. Where a digest is the cause, that is no sign of another Karpenter.
 func (h hashing) note() {
-	if h.stored != "" && !h.reproduced() && h.object.Subject {
+	if h.stored != "" && !h.reproduced() && h.object.Subject && (!h.withheld || h.storedVersion != h.version) {
 		h.object.Unchecked(fmt.Sprintf("the stored hash, of version %s", h.storedVersion), fmt.Sprintf(
 			"the linked code (hash version %s) does not reproduce it, as happens with another Karpenter version or CA bundle; drift was judged by whether the edit changes the linked hash", h.version))
 	}

@@ -1,0 +1,76 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
+)
+
+// WithholdUserData returns stored objects with a digest for user data, and for each other text that often holds a token.
+// It is for what Redact returns. A simulation puts a text back wherever its input has one with that digest.
+func WithholdUserData(state []*manifest.Object) []*manifest.Object {
+	withheld := slices.Clone(state)
+	for i, object := range state {
+		groupKind := object.GroupVersionKind().GroupKind()
+		isCustom := strings.Contains(groupKind.Group, ".") && groupKind != definitionKind.GroupKind
+		if kind := kindOf(groupKind); isCustom && !isNodeOrClaim(object) {
+			withheld[i] = withContent(object, privateFields(kind).Withhold(object.Object))
+		}
+	}
+	return withheld
+}
+
+// isNodeOrClaim picks the objects of which there are thousands, and which hold no user data.
+func isNodeOrClaim(object *manifest.Object) bool {
+	return slices.Contains([]string{"NodeClaim", "Node", "Pod"}, object.GetKind())
+}
+
+func withContent(object *manifest.Object, content map[string]any) *manifest.Object {
+	copied := *object
+	copied.Object = content
+	return &copied
+}
+
+// restoreWithheld gives each digest its text, where a manifest or other facts have it. So equal values compare as equal,
+// and the controllers run on the real text. A digest that stays differs from every text of the input.
+func restoreWithheld(input Input) Input {
+	var withDigests []int
+	for i, object := range input.State {
+		if !isNodeOrClaim(object) && private.HasDigest(object.Object) {
+			withDigests = append(withDigests, i)
+		}
+	}
+	configurations := input.Account.AddonConfigurations()
+	if len(withDigests) == 0 && !slices.ContainsFunc(configurations, private.IsDigest) {
+		return input
+	}
+	known := knownTexts(input)
+	for _, text := range configurations {
+		known.Add(text)
+	}
+	input.State, input.Account = slices.Clone(input.State), input.Account.WithAddonConfigurations(known.Text)
+	for _, i := range withDigests {
+		input.State[i] = withContent(input.State[i], known.Restore(input.State[i].Object))
+	}
+	return input
+}
+
+func knownTexts(input Input) private.Known {
+	known := private.Known{}
+	for _, object := range input.Manifests {
+		if object.GetKind() != engine.Secret.Kind {
+			known.AddAll(object.Object)
+		}
+	}
+	for _, object := range input.State {
+		if kind := kindOf(object.GroupVersionKind().GroupKind()); kind != nil && kind.Role == engine.Simulated {
+			for _, text := range privateFields(kind).Texts(object.Object) {
+				known.Add(text)
+			}
+		}
+	}
+	return known
+}
