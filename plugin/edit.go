@@ -26,6 +26,8 @@ type editOptions struct {
 	changes edit.Changes
 	dryRun  bool
 	yes     bool
+	// holdsNewFailures means that nobody is asked, and that no --fail-on says what holds the edit back.
+	holdsNewFailures bool
 }
 
 func newEditCommand(streams genericiooptions.IOStreams) *cobra.Command {
@@ -37,9 +39,11 @@ func newEditCommand(streams genericiooptions.IOStreams) *cobra.Command {
 it replaces, and ask before saving. If somebody else writes meanwhile, the edit is
 planned again. With -f it edits the file instead, and changes nothing in the cluster.
 
+With --yes, an edit that makes something fail anew is not saved; --fail-on= saves it.
+
 Exit codes: 0 saved, unchanged or cancelled, 1 the command could not run, 2 the edit
-is refused or held back by --fail-on or --max-replaced, 3 it is held back for missing
-facts. --dry-run exits as plan does.`,
+is refused, or held back by a new failure, --fail-on or --max-replaced, 3 it is held
+back for missing facts. --dry-run exits as plan does.`,
 		Example: `  kubectl nodeclass edit ec2nodeclass/web
 
   # What would this do? It works offline too
@@ -60,10 +64,10 @@ facts. --dry-run exits as plan does.`,
 	flags.BoolVarP(&o.yes, "yes", "y", false, "Save without asking")
 	o.reporting.addMaxReplaced(command, "Save nothing if more nodes than this may get replaced")
 	failOn := flags.Lookup("fail-on")
-	failOn.Usage, failOn.DefValue = "What holds the edit back, out of warning, error, not-ready and unknown (default: only a refusal)", ""
+	failOn.Usage, failOn.DefValue = "What holds the edit back, out of warning, error, not-ready and unknown (default: a refusal and, with --yes, a new failure)", ""
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !o.dryRun && !failOn.Changed {
-			o.reporting.policy.FailOn = outcome.FailOn{}
+			o.reporting.policy.FailOn, o.holdsNewFailures = outcome.FailOn{}, o.yes
 		}
 		return o.run(command.Context(), args)
 	}

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
-func (l *editLoop) decide(context.Context) (editStep, error) {
+func (l *editLoop) decide(ctx context.Context) (editStep, error) {
 	held := l.reporting.policy.Check(l.plan.Report)
 	switch {
 	case l.dryRun:
@@ -22,10 +23,24 @@ func (l *editLoop) decide(context.Context) (editStep, error) {
 		return nil, held
 	case l.yes && len(l.plan.Overlaps) > 0:
 		return nil, errors.New("nothing was saved: --yes does not overwrite what somebody else has just changed")
+	case l.holdsNewFailures:
+		return l.saveUnlessWorse(ctx)
 	case l.yes:
 		return l.save, nil
 	}
 	return l.ask, nil
+}
+
+func (l *editLoop) saveUnlessWorse(ctx context.Context) (editStep, error) {
+	worse, err := l.plan.NewlyFailing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(worse) > 0 {
+		l.say("Nothing was saved: the edit makes %s fail. --fail-on= saves it anyway.", strings.Join(worse, ", "))
+		return nil, outcome.Failed
+	}
+	return l.save, nil
 }
 
 func (l *editLoop) ask(ctx context.Context) (editStep, error) {

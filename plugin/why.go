@@ -1,12 +1,15 @@
 package plugin
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
 
 func newWhyCommand(streams genericiooptions.IOStreams) *cobra.Command {
@@ -16,7 +19,8 @@ func newWhyCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "Say why an object is not ready, or a node is drifted, and what fixes it",
 		Long: `Say why an object is not ready, from the failing condition down to its cause and
 the fix. For a healthy object, say why each subnet, group and image was chosen.
-For a NodeClaim or a node, say why it is drifted. KIND defaults to ec2nodeclass.
+For a NodeClaim or a node, say why it does not start, does not go, or is drifted.
+The trouble of a node or a pool leads on to its class. KIND defaults to ec2nodeclass.
 
 The object is read from the kubeconfig's cluster, unless -f, --state, --snapshot
 or --demo stands in for it.`,
@@ -40,6 +44,9 @@ or --demo stands in for it.`,
 		if err != nil {
 			return err
 		}
+		if from.HasDemoManifests() {
+			input.Manifests = unlessStored(input, target)
+		}
 		rep, err := sim.Why(command.Context(), input, target)
 		if done(); err != nil {
 			return err
@@ -47,4 +54,15 @@ or --demo stands in for it.`,
 		return reporting.finish(streams.Out, rep)
 	}
 	return command
+}
+
+// unlessStored returns the manifests only if they alone have the target. The demo's are not applied, and why is about the present.
+func unlessStored(input sim.Input, target sim.Target) []*manifest.Object {
+	isTarget := func(object *manifest.Object) bool {
+		return object.GetKind() == target.Kind && (target.Name == "" || object.GetName() == target.Name)
+	}
+	if slices.ContainsFunc(input.Manifests, isTarget) && !slices.ContainsFunc(input.State, isTarget) {
+		return input.Manifests
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // frame holds the rules that are about the files, whatever the kind.
-var frame = &engine.Engine{Rules: []*report.Rule{definedTwice, unrenderedPlaceholder, pastedCharacter}}
+var frame = &engine.Engine{Rules: []*report.Rule{definedTwice, unrenderedPlaceholder, pastedCharacter, engine.StoredFailure}}
 
 var (
 	definedTwice = &report.Rule{

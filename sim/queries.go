@@ -54,8 +54,16 @@ type Scope struct {
 	Prune bool
 }
 
-// onlyInPlans are numerous, and bear on nothing but what blocks a replacement.
-var onlyInPlans = []string{"Node", "Pod", "PodDisruptionBudget"}
+// aboutNodes are numerous, and bear on nothing but how a node fares and what blocks its replacement.
+var aboutNodes = []string{"Node", "Pod", "PodDisruptionBudget"}
+
+func (s Scope) explainsNode() bool {
+	if s.Target == nil {
+		return false
+	}
+	kind, err := s.Target.kind()
+	return err == nil && kind.Explained
+}
 
 // Queries returns the reads that can start at once. Their answers lead to FollowUps.
 func (s Scope) Queries() []Query {
@@ -64,11 +72,7 @@ func (s Scope) Queries() []Query {
 		query := Query{Kind: publicKind(kind), Version: s.version(kind.GroupKind)}
 		switch {
 		case kind == engine.Secret || kind == engine.ConfigMap:
-		case slices.Contains(onlyInPlans, kind.Kind) && !s.Plan:
-			if s.Target != nil && s.Target.Kind == kind.Kind {
-				query.Name, query.Partial = s.Target.Name, true
-				queries = append(queries, query)
-			}
+		case slices.Contains(aboutNodes, kind.Kind) && !s.Plan && !s.explainsNode():
 		case s.readsOnlyTarget(kind):
 			query.Name, query.Partial = s.Target.Name, true
 			queries = append(queries, query)

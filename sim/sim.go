@@ -97,7 +97,7 @@ func (e *NothingToRenderError) Error() string {
 
 // Render returns exactly what one object would boot or apply. It returns at least one document, or an error.
 func Render(ctx context.Context, input Input, target Target, options RenderOptions) ([]report.Document, error) {
-	s, object, err := simulateOne(ctx, input, target)
+	s, object, err := simulateOne(ctx, input, question{}, target)
 	if err != nil {
 		return nil, err
 	}

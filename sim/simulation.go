@@ -14,7 +14,7 @@ import (
 
 // question is how the commands differ.
 type question struct {
-	plan, verify bool
+	plan, verify, explain bool
 	// stored gives results to the objects that only the state has.
 	stored bool
 	target *Target
@@ -43,7 +43,7 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 	if s.applier, err = applier.Chosen(input.Applier, input.FieldManager); err != nil {
 		return nil, err
 	}
-	s.run.Planning, s.run.Verifying = asked.plan, asked.verify
+	s.run.Planning, s.run.Verifying, s.run.Explaining = asked.plan, asked.verify, asked.explain
 	s.run.Unedited, s.run.Listed = len(input.Manifests) == 0, input.Listed
 	if err := s.takeIn(asked); err != nil {
 		return nil, err
@@ -69,6 +69,11 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 		}
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
+		}
+	}
+	for _, object := range s.run.Objects() {
+		if object.Subject && object.Kind.Role == engine.Simulated {
+			s.run.HeedStoredFailures(object)
 		}
 	}
 	return s, nil

@@ -74,8 +74,9 @@ func spelledKind(word string) *engine.Kind {
 	return nil
 }
 
-func simulateOne(ctx context.Context, input Input, target Target) (*simulation, *engine.Object, error) {
-	s, err := simulate(ctx, input, question{stored: true, target: &target})
+func simulateOne(ctx context.Context, input Input, asked question, target Target) (*simulation, *engine.Object, error) {
+	asked.stored, asked.target = true, &target
+	s, err := simulate(ctx, input, asked)
 	if err != nil {
 		return nil, nil, err
 	}

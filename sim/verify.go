@@ -38,10 +38,22 @@ func Verify(ctx context.Context, input Input) (*report.Report, error) {
 			rep.Verification.Matching++
 		}
 	}
+	rep.Verification.Unverified = append(rep.Verification.Unverified, s.unreadKinds()...)
 	if rep.Verification.Compared+len(rep.Verification.Unverified) == 0 {
 		return nil, errors.New("there is nothing to verify: the state has no object of a simulated kind with a status")
 	}
 	return rep, nil
+}
+
+// unreadKinds are those that would have been compared, had they not been denied.
+func (s *simulation) unreadKinds() []report.Undecided {
+	var unread []report.Undecided
+	for _, kind := range allKinds() {
+		if (kind.Role == engine.Simulated || kind.Verified) && s.run.Unread(kind) {
+			unread = append(unread, report.Undecided{Name: "every " + kind.Kind, Why: "that kind could not be read from the cluster", Uncounted: true})
+		}
+	}
+	return unread
 }
 
 // comparable leaves out what no controller has written to. A generated kind's spec is the controller's work.

@@ -15,7 +15,8 @@ type Condition struct {
 func GoodStatus(conditionType string) string {
 	switch conditionType {
 	case "Paused", "Deleting", "Drifted", "DisruptionReason", "InstanceTerminating", "RollingOut", "ScalingUp", "ScalingDown",
-		"Remediating", "Updating", "EKSControlPlaneCreating", "EKSControlPlaneUpdating":
+		"Remediating", "Updating", "EKSControlPlaneCreating", "EKSControlPlaneUpdating",
+		"MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable":
 		return "False"
 	default:
 		return "True"

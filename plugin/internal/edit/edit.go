@@ -53,6 +53,8 @@ type Plan struct {
 	Notes []string
 
 	save func(ctx context.Context) error
+	// before is the input that plans the text as it was.
+	before sim.Input
 }
 
 func (p *Plan) saveIfSound(ctx context.Context) error {

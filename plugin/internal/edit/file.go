@@ -68,6 +68,8 @@ func (f *File) Plan(ctx context.Context, text []byte) (*Plan, error) {
 		plan.Notes = append(plan.Notes, "with no cluster and no --state, the plan is against the file as it was, and counts no nodes")
 		input.State = old.sound
 	}
+	plan.before = input
+	plan.before.Manifests = old.sound
 	input.Manifests = old.withoutRefusedNeighbours(plan, objects)
 	return plan, plan.simulate(ctx, input)
 }

@@ -137,6 +137,8 @@ func (o *Object) against(ctx context.Context, input sim.Input, edited *manifest.
 	}
 	input.Manifests, input.State = []*manifest.Object{change.result}, append(slices.Clip(input.State), baseline)
 	input.Applier, input.FieldManager = "kubectl", "" // the edit is a patch, whoever applies the manifest
+	plan.before = input
+	plan.before.Manifests = []*manifest.Object{stored}
 	return plan, change, plan.simulate(ctx, input)
 }
 

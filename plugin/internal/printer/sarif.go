@@ -1,6 +1,7 @@
 package printer
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"os"
@@ -27,18 +28,43 @@ var (
 func writeSARIF(w io.Writer, rep *report.Report, _ Options) error {
 	run := sarif.NewRunWithInformationURI("kubectl-nodeclass", homePage)
 	rules := append(sim.Rules(), rejectedRule, verdictRule, unknownRule, replacesRule, undecidedRule, differsRule)
+	anchor := anchorOf(rep)
 	for _, object := range problemsByObject(rep) {
 		for _, p := range object.problems {
+			p.source = cmp.Or(p.source, anchor)
 			addResult(run, rules[slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == p.rule })], object.ref, p)
 		}
 	}
 	expected, _ := expectedPreviews(rep)
 	for _, skipped := range expected {
-		addResult(run, skippedRule, skipped.Kind+"/"+skipped.Name, problem{severity: skippedRule.Severity, source: skipped.Source, message: skipped.Why})
+		addResult(run, skippedRule, skipped.Kind+"/"+skipped.Name, problem{severity: skippedRule.Severity, source: cmp.Or(skipped.Source, anchor), message: skipped.Why})
 	}
 	log := sarif.NewReport()
 	log.AddRun(run)
 	return Data(w, log, JSON)
+}
+
+// anchorOf is the file for results that have none of their own, as a pruned or generated object has not.
+// GitHub refuses a whole log if one result lacks a physical location.
+func anchorOf(rep *report.Report) string {
+	var sources []string
+	for _, result := range rep.Results {
+		sources = append(sources, result.Source)
+	}
+	for _, skipped := range rep.Skipped {
+		sources = append(sources, skipped.Source)
+	}
+	file, _ := splitSource(cmp.Or(sources...))
+	return cmp.Or(file, "cluster")
+}
+
+func splitSource(source string) (file string, line int) {
+	parts := fileAndLine.FindStringSubmatch(source)
+	if parts == nil {
+		return source, 1
+	}
+	line, _ = strconv.Atoi(parts[2])
+	return parts[1], line
 }
 
 func addResult(run *sarif.Run, rule report.Rule, ref string, p problem) {
@@ -66,14 +92,7 @@ func describeRule(run *sarif.Run, rule report.Rule) {
 // location keeps paths relative, since GitHub tracks an alert by its rule and path.
 func location(ref, source string) *sarif.Location {
 	place := sarif.NewLocation().AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(ref))
-	if source == "" {
-		return place
-	}
-	file, line := source, 1
-	if parts := fileAndLine.FindStringSubmatch(source); parts != nil {
-		file = parts[1]
-		line, _ = strconv.Atoi(parts[2])
-	}
+	file, line := splitSource(source)
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
 		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
 			file = relative

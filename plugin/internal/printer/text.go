@@ -22,7 +22,10 @@ func writeText(w io.Writer, rep *report.Report, options Options) error {
 	p := newPage(w, options.Verbose)
 	switch options.View {
 	case Why:
-		for _, result := range rep.Results {
+		for i, result := range rep.Results {
+			if i > 0 {
+				p.blank()
+			}
 			p.why(result)
 		}
 		p.caveats(rep)

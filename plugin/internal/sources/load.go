@@ -163,6 +163,11 @@ func (f *Flags) GivesManifests() bool {
 	return len(f.files) > 0 || f.kustomize != ""
 }
 
+// HasDemoManifests reports whether the manifests are the demo's.
+func (f *Flags) HasDemoManifests() bool {
+	return f.demo && !f.GivesManifests()
+}
+
 func (f *Flags) check(need Need) error {
 	switch origins := f.origins(); {
 	case len(origins) > 1:

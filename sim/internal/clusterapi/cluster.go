@@ -3,6 +3,8 @@ package clusterapi
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
@@ -16,6 +18,8 @@ type Cluster struct {
 	HasStatus               bool
 	InfrastructureReady     bool
 	ControlPlaneInitialized bool
+	// Probe says whether its API server answers. It is empty if the status does not tell.
+	Probe metav1.ConditionStatus
 }
 
 // ReadCluster reads a Cluster as it is after the apply.
@@ -27,15 +31,25 @@ func ReadCluster(object *engine.Object) Cluster {
 	for _, path := range []string{"conditions", "v1beta2.conditions", "deprecated.v1beta1.conditions"} { // a conversion moves them
 		conditions = append(conditions, fieldpath.Items(status, path)...)
 	}
+	has := func(conditionType string, value metav1.ConditionStatus) bool {
+		return slices.ContainsFunc(conditions, func(condition any) bool {
+			return fieldpath.Get(condition, "type") == conditionType && fieldpath.Get(condition, "status") == string(value)
+		})
+	}
+	var probe metav1.ConditionStatus
+	for _, value := range []metav1.ConditionStatus{metav1.ConditionTrue, metav1.ConditionFalse} {
+		if has("RemoteConnectionProbe", value) {
+			probe = value
+		}
+	}
 	return Cluster{
-		Object:              object,
-		Infrastructure:      RefAt(content, "spec.infrastructureRef"),
-		ControlPlane:        RefAt(content, "spec.controlPlaneRef"),
-		Paused:              isTrue("spec.paused"),
-		HasStatus:           len(status) > 0,
-		InfrastructureReady: isTrue("status.infrastructureReady") || isTrue("status.initialization.infrastructureProvisioned"),
-		ControlPlaneInitialized: slices.ContainsFunc(conditions, func(condition any) bool {
-			return fieldpath.Get(condition, "type") == "ControlPlaneInitialized" && fieldpath.Get(condition, "status") == "True"
-		}),
+		Object:                  object,
+		Infrastructure:          RefAt(content, "spec.infrastructureRef"),
+		ControlPlane:            RefAt(content, "spec.controlPlaneRef"),
+		Paused:                  isTrue("spec.paused"),
+		HasStatus:               len(status) > 0,
+		InfrastructureReady:     isTrue("status.infrastructureReady") || isTrue("status.initialization.infrastructureProvisioned"),
+		ControlPlaneInitialized: has("ControlPlaneInitialized", metav1.ConditionTrue),
+		Probe:                   probe,
 	}
 }

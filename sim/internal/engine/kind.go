@@ -82,6 +82,8 @@ type Kind struct {
 	Independent bool
 	// Explained lets why take objects of a kind that is not simulated. The engine finds them in Run.Focus.
 	Explained bool
+	// Verified marks a kind that is not simulated, and whose objects verify compares all the same; see Object.Compared.
+	Verified bool
 	// Render returns what would boot, or be applied, for a simulated object. It is nil if there is nothing to render.
 	Render func(ctx context.Context, run *Run, object *Object, options RenderOptions) ([]report.Document, error)
 

@@ -42,6 +42,8 @@ type Object struct {
 	Memo any
 
 	proof proof
+	// heeded means that HeedStoredFailures has run.
+	heeded bool
 }
 
 // String names the object as a sentence does: "Cluster north".

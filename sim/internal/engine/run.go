@@ -31,6 +31,9 @@ type Run struct {
 	Verifying bool
 	// Focus is the object that why or render asks about, unless that is yet to be generated.
 	Focus *Object
+	// Explaining means that why asks. Causes are then the objects to which the trouble of the focus leads on, nearest first.
+	Explaining bool
+	Causes     []*Object
 	// Covered holds the kinds of which the state has every object, so that one that is not there is known to be absent.
 	Covered map[schema.GroupKind]bool
 	// Listed has the kinds that a cluster was asked for: true if it answered in full, and false if not.

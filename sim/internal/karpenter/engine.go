@@ -11,7 +11,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/drift"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/karpenter/findings"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Engine simulates Karpenter.
@@ -21,7 +20,7 @@ var Engine = &engine.Engine{
 		controller.ClassKind, controller.PoolKind, controller.ClaimKind, controller.NodeKind, controller.PodKind, controller.PDBKind,
 		controller.ServiceKind, controller.DaemonSetKind, engine.Deployment, engine.ConfigMap,
 	},
-	Rules:        slices.Concat(findings.Rules, []*report.Rule{poolHasNoClass}, drift.Rules),
+	Rules:        slices.Concat(findings.Rules, poolRules, drift.Rules),
 	FeatureGates: controller.FeatureGates,
 	Unserved:     unserved,
 	Locate:       drift.ClaimOfNode,
@@ -47,6 +46,12 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	if err != nil {
 		return err
 	}
+	var links chain
+	if explaining || run.Explaining && run.Focus != nil && run.Focus.Kind == controller.PoolKind && !run.Focus.Rejected() {
+		if links = newChain(run, pools); links.class != nil {
+			links.class.Subject = true
+		}
+	}
 	if err := engine.Each(ctx, run.Subjects(controller.ClassKind), func(object *engine.Object) error {
 		return simulateClass(ctx, cluster, object, pools[object.Name])
 	}); err != nil {
@@ -60,6 +65,9 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	}
 	if err != nil {
 		return fmt.Errorf("checking nodes for drift: %w", err)
+	}
+	if links.run != nil {
+		links.follow()
 	}
 	return nil
 }

@@ -22,22 +22,21 @@ func readPools(run *engine.Run) (map[string][]*controller.Pool, error) {
 		pool := controller.NewPool(object, &decoded)
 		if name := pool.ClassName(); name != "" {
 			pools[name] = append(pools[name], pool)
-			checkClassExists(run, pool)
+			if object.Edited() && run.Lookup(controller.ClassKind, "", name) == nil {
+				findMissingClass(run, pool)
+			}
 		}
 	}
 	return pools, nil
 }
 
-func checkClassExists(run *engine.Run, pool *controller.Pool) {
+func findMissingClass(run *engine.Run, pool *controller.Pool) {
 	name := pool.ClassName()
-	if run.Lookup(controller.ClassKind, "", name) != nil || !pool.Object.Edited() {
-		return
-	}
 	var names []string
 	for _, class := range run.List(controller.ClassKind) {
 		names = append(names, class.Name)
 	}
-	finding := report.Finding{Field: "spec.template.spec.nodeClassRef.name", Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
+	finding := report.Finding{Field: classRefField, Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
 	hint := near.Hint(name, names)
 	if !run.Covered[controller.ClassKind.GroupKind] {
 		if hint == "" {

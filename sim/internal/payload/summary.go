@@ -40,6 +40,8 @@ type Name struct {
 	Versionless bool `json:"versionless,omitempty"`
 	// Defines is the Kind.group that a CustomResourceDefinition adds.
 	Defines string `json:"defines,omitempty"`
+	// Invalid says why no API server takes the object. It quotes no value.
+	Invalid string `json:"invalid,omitempty"`
 }
 
 // Replace puts the summary in place of an object's values.

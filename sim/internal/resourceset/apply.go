@@ -18,7 +18,7 @@ func (w *world) apply(s *set, c *cluster) []standing {
 		return row
 	}
 	record := w.bind(s, c)
-	if c.HasStatus && !c.ControlPlaneInitialized {
+	if c.unreachable() {
 		s.applied, s.failed = noConnection, true
 		for i := range row {
 			if row[i] == heldBack {
@@ -29,7 +29,7 @@ func (w *world) apply(s *set, c *cluster) []standing {
 	}
 	for i, listed := range s.sources {
 		if listed.object != nil {
-			row[i] = s.applyResource(c, listed, record, metav1.NewTime(w.run.Now))
+			row[i] = w.applyResource(s, c, listed, record)
 		}
 	}
 	if slices.Contains(row, refused) || slices.Contains(row, unreadable) {
@@ -58,19 +58,24 @@ func (s *set) fetch() []standing {
 	return row
 }
 
-func (s *set) applyResource(c *cluster, listed *source, record *addonsv1.ResourceSetBinding, now metav1.Time) standing {
-	entry := addonsv1.ResourceBinding{ResourceRef: listed.ResourceRef, Applied: new(false), LastAppliedTime: now}
+func (w *world) applyResource(s *set, c *cluster, listed *source, record *addonsv1.ResourceSetBinding) standing {
+	entry := addonsv1.ResourceBinding{ResourceRef: listed.ResourceRef, Applied: new(false), LastAppliedTime: metav1.NewTime(w.run.Now)}
 	if listed.unreadable() {
 		record.SetBinding(entry)
 		return unreadable
 	}
 	stands, verb, reason := s.decide(listed, record)
 	due := verb != report.Skip
+	invalid := slices.ContainsFunc(listed.items, func(object item) bool { return object.refusal(s.reconciles()) != "" })
+	if !invalid && w.keepsRefusing(s, c, listed, record) {
+		stands, verb, reason = refused, report.Skip, fmt.Sprintf("the Cluster keeps refusing %s", listed)
+		s.refusedAsStored(c, listed)
+	}
 	for _, object := range listed.items {
 		action := report.Action{Verb: verb, Type: object.Kind, Name: c.Name + "/" + object.qualifiedName(), Reason: reason}
 		if why := object.refusal(s.reconciles()); due && why != "" {
 			action.Verb, action.Reason = report.Skip, "refused: "+why
-			stands, s.applied = refused, applyFailed(object, why)
+			stands, s.applied = refused, applyFailed(fmt.Sprintf("creating %s: %s", object, why))
 		}
 		s.Result.Actions = append(s.Result.Actions, action)
 	}

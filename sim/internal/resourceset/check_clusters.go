@@ -23,7 +23,7 @@ func (w *world) checkClusters(s *set) {
 	}
 	var down, unrecorded []string
 	for _, c := range s.clusters {
-		if c.HasStatus && !c.ControlPlaneInitialized && !s.paused() && !s.stopped() {
+		if c.unreachable() && !s.paused() && !s.stopped() {
 			down = append(down, c.Name)
 		}
 		if c.Stored != nil && w.lacksBinding(c) {
@@ -32,7 +32,7 @@ func (w *world) checkClusters(s *set) {
 	}
 	if len(down) > 0 {
 		s.Find(clusterNotUp, report.Finding{Field: "spec.clusterSelector", Condition: appliedCondition, Message: fmt.Sprintf(
-			"the control plane of %s is not initialized, so the controller cannot connect yet", engine.Listed(down))})
+			"the API server of %s does not answer, so the controller cannot connect yet", engine.Listed(down))})
 	}
 	if len(unrecorded) > 0 {
 		s.Unchecked("what is applied to "+engine.Listed(unrecorded)+" already", "the state holds no ClusterResourceSetBinding, so nothing is assumed to be: add them with --state")

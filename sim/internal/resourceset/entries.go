@@ -38,9 +38,28 @@ func (w *world) explain(b *binding) {
 				})
 			}
 		}
+		if owner != nil && w.run.Focus != nil && w.run.Focus.Kind == bindingKind {
+			findLacking(b, fieldpath.Index("spec.bindings", i), record, owner)
+		}
 	}
 	if len(table.Rows) > 0 && b.deletion == "" {
 		result.Tables = []report.Table{table}
+	}
+}
+
+// findLacking names the resources of a set that have no entry. The controller leaves no trace of them.
+func findLacking(b *binding, field string, record addonsv1.ResourceSetBinding, owner *set) {
+	for _, listed := range owner.sources {
+		if record.GetResource(listed.ResourceRef) != nil {
+			continue
+		}
+		finding := report.Finding{Field: field, Message: fmt.Sprintf("%s of the set %s has no entry, so the Cluster was not given it", listed, owner.Name)}
+		if listed.absent {
+			finding.Message += ": it does not exist in the namespace " + owner.Namespace
+		} else {
+			finding.Severity = report.Warning
+		}
+		b.object.Find(entryMissing, finding)
 	}
 }
 

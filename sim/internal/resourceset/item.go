@@ -26,6 +26,8 @@ type item struct {
 	hasVersion bool
 	// generated means that name is only a prefix, from generateName.
 	generated bool
+	// invalid says why no API server takes the content, or is empty.
+	invalid string
 	// defines is the kind that a CustomResourceDefinition adds.
 	defines schema.GroupKind
 	// digest tells whether two items have the same content.
@@ -65,6 +67,7 @@ func newItem(key string, object *unstructured.Unstructured, fromSecret bool) ite
 		key:        key,
 		hasVersion: kind.Version != "",
 		generated:  object.GetName() == "" && object.GetGenerateName() != "",
+		invalid:    invalidity(object),
 		digest:     sha256.Sum256(fmt.Appendf(nil, "%#v", object.Object)), // fmt sorts the keys of maps
 	}
 	if made.GroupKind == crdKind {
@@ -90,7 +93,7 @@ func (i item) refusal(reconciles bool) string {
 	case i.namespace == "" && slices.Contains(namespacedKinds[i.Group], i.Kind):
 		return "it has no metadata.namespace, and the controller supplies none"
 	default:
-		return ""
+		return i.invalid
 	}
 }
 

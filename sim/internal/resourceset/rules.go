@@ -3,9 +3,9 @@ package resourceset
 import "github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 
 var rules = []*report.Rule{
-	resourceMissing, wrongSecretType, resourceUnreadable, objectRefused, resourceAppliesNothing, resourceHoldsNothing,
+	resourceMissing, wrongSecretType, resourceUnreadable, objectRefused, clusterRefuses, resourceAppliesNothing, resourceHoldsNothing,
 	changeNeverArrives, selectsNothing, objectDefinedTwice, needsRetry, deletionTakesSources, leftBehind, clusterNotUp, setPaused,
-	bindingDeleted, bindingWithoutCluster, entryNotApplied,
+	bindingDeleted, bindingWithoutCluster, entryNotApplied, entryMissing,
 }
 
 var onSets, onBindings = []string{"ClusterResourceSet"}, []string{"ClusterResourceSetBinding"}
@@ -32,8 +32,14 @@ var (
 	objectRefused = &report.Rule{
 		ID: "set-object-refused", Severity: report.Error, Kinds: onSets,
 		Summary: "A workload cluster refuses an object",
-		When:    "An object has no `kind`, `apiVersion` or name, is a `List`, or is of a built-in namespaced kind and has no namespace. Silent for a custom kind with no namespace.",
-		Fix:     "Write each object as a document of its own, with apiVersion, kind, name and, if it is namespaced, metadata.namespace.",
+		When:    "An object has no `kind`, `apiVersion` or name, is a `List`, or is of a built-in namespaced kind and has no namespace. Or it has a `resourceVersion`, an invalid name or label, a value of the wrong type for its built-in kind, or an API version that Kubernetes 1.30 no longer serves. Silent for a custom kind with no namespace.",
+		Fix:     "Write each object as a document of its own that kubectl create would take, with metadata.namespace if it is namespaced.",
+	}
+	clusterRefuses = &report.Rule{
+		ID: "set-keeps-failing", Severity: report.Error, Kinds: onSets,
+		Summary: "A workload cluster refuses a resource on every try",
+		When:    "The stored set has ResourcesApplied, and a binding has the resource as not applied, with the hash of its present content. Silent if the manifests change that content, or bring the Cluster a Namespace or CRD that it needs.",
+		Fix:     "Change the object that the workload cluster refuses, or give that cluster what the object needs.",
 	}
 	resourceAppliesNothing = &report.Rule{
 		ID: "set-value-applies-nothing", Severity: report.Error, Kinds: onSets,
@@ -86,7 +92,7 @@ var (
 	clusterNotUp = &report.Rule{
 		ID: "set-cluster-not-up", Severity: report.Note, Kinds: onSets,
 		Summary: "A selected Cluster cannot be reached yet",
-		When:    "The Cluster has a status in which ControlPlaneInitialized is not True.",
+		When:    "The Cluster's RemoteConnectionProbe is False. Without that condition, it has a status in which ControlPlaneInitialized is not True.",
 		Fix:     "Wait for its control plane. The controller tries again by itself.",
 	}
 	setPaused = &report.Rule{
@@ -106,6 +112,12 @@ var (
 		Summary: "The binding names no Cluster",
 		When:    "A v1beta1 binding has neither `spec.clusterName` nor a Cluster among its owners.",
 		Fix:     "Set spec.clusterName to the name of the Cluster.",
+	}
+	entryMissing = &report.Rule{
+		ID: "binding-lacks-resource", Severity: report.Error, Kinds: onBindings,
+		Summary: "The Cluster was never given a resource that its set lists",
+		When:    "`why` is asked about a binding that has no entry for a resource of one of its sets. A warning unless the state shows that the resource does not exist.",
+		Fix:     "Create the resource in the namespace of the set, or run why on the set.",
 	}
 	entryNotApplied = &report.Rule{
 		ID: "binding-entry-not-applied", Severity: report.Note, Kinds: onBindings,

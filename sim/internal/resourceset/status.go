@@ -51,10 +51,10 @@ func unsupportedSecret(listed *source) *outcome {
 	}
 }
 
-func applyFailed(object item, why string) *outcome {
+func applyFailed(cause string) *outcome {
 	return &outcome{
 		reason: addonsv1.ClusterResourceSetResourcesNotAppliedReason, message: "Failed to apply ClusterResourceSet resources to Cluster",
-		oldReason: addonsv1.ApplyFailedV1Beta1Reason, oldMessage: fmt.Sprintf("creating %s: %s", object, why), severity: clusterv1.ConditionSeverityWarning,
+		oldReason: addonsv1.ApplyFailedV1Beta1Reason, oldMessage: cause, severity: clusterv1.ConditionSeverityWarning,
 	}
 }
 

@@ -28,7 +28,7 @@ func Summarize(content *unstructured.Unstructured) payload.Summary {
 		for _, i := range v.items {
 			kept.Objects = append(kept.Objects, payload.Name{
 				Group: i.Group, Kind: i.Kind, Namespace: i.namespace, Name: i.name,
-				Generated: i.generated, Versionless: !i.hasVersion, Defines: i.defines.String(),
+				Generated: i.generated, Versionless: !i.hasVersion, Defines: i.defines.String(), Invalid: i.invalid,
 			})
 		}
 		summary.Values = append(summary.Values, kept)
@@ -45,6 +45,7 @@ func restore(kept []payload.Value) []value {
 			values[at].items = append(values[at].items, item{
 				identity: identity{schema.GroupKind{Group: name.Group, Kind: name.Kind}, name.Namespace, name.Name},
 				key:      v.Key, hasVersion: !name.Versionless, generated: name.Generated, defines: schema.ParseGroupKind(name.Defines),
+				invalid: name.Invalid,
 			})
 		}
 	}

@@ -40,6 +40,15 @@ type cluster struct {
 	deleting bool
 }
 
+// unreachable reports whether the Cluster's status shows that its API server does not answer. The probe is what counts:
+// the controller needs a connection, which may be there before the control plane counts as initialized.
+func (c *cluster) unreachable() bool {
+	if c.Probe != "" {
+		return c.Probe == metav1.ConditionFalse
+	}
+	return c.HasStatus && !c.ControlPlaneInitialized
+}
+
 func readWorld(ctx context.Context, run *engine.Run) (*world, error) {
 	w := &world{
 		run: run, setNamed: map[objectName]*set{}, clusters: map[string][]*cluster{}, sources: map[sourceName]*source{},

@@ -36,7 +36,7 @@ var (
 	}
 	ClaimKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Group: CoreGroup, Kind: "NodeClaim"}, Plural: "nodeclaims",
-		Role: engine.StateOnly, Explained: true,
+		Role: engine.StateOnly, Explained: true, Verified: true,
 	}
 	NodeKind = &engine.Kind{
 		GroupKind: schema.GroupKind{Kind: "Node"}, Plural: "nodes", ShortNames: []string{"no"},

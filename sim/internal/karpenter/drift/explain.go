@@ -21,30 +21,48 @@ var driftFixes = map[string]string{
 	imageDrift: "Let it be replaced, or pin the class to the image that it runs.",
 }
 
-// Explain says why the NodeClaim or node in the run's focus is drifted, or that it is not.
+// Explain says whether the NodeClaim or node in the run's focus is up, and why it is drifted or that it is not.
 func Explain(ctx context.Context, cluster *controller.Cluster, pools map[string][]*controller.Pool) error {
-	run, focus := cluster.Run, cluster.Run.Focus
-	objects := slices.DeleteFunc(run.List(controller.ClaimKind), func(o *engine.Object) bool {
-		return o != focus && (focus.Kind != controller.NodeKind || fieldpath.Get(o.Current.Object, "status.nodeName") != focus.Name)
-	})
-	claims, err := readClaims(ctx, objects)
-	if err != nil {
-		return err
-	}
-	for name, ofPool := range claims {
-		for className, ofClass := range pools {
-			if at := slices.IndexFunc(ofClass, func(pool *controller.Pool) bool { return pool.Name == name }); at >= 0 {
-				f := &family{cluster: cluster, name: className, pools: ofClass, claims: claims}
-				if err := f.judge(ctx); err != nil {
-					return err
-				}
-				return f.explain(ctx, focus, ofPool[0])
-			}
-		}
-		undecided(focus, fmt.Sprintf("its NodePool %q is in neither the manifests nor the state", name))
+	focus, object := cluster.Run.Focus, ClaimInFocus(cluster.Run)
+	if object == nil {
+		undecided(focus, "the state has no NodeClaim for it")
+		explainKubelet(focus, focus)
 		return nil
 	}
-	undecided(focus, "the state has no NodeClaim for it that uses an EC2NodeClass")
+	c := &claim{NodeClaim: &karpv1.NodeClaim{}, object: object}
+	if err := c.decode(); err != nil {
+		return err
+	}
+	if err := explainDrift(ctx, cluster, pools, c); err != nil {
+		return err
+	}
+	return explainLifecycle(ctx, cluster, focus, c)
+}
+
+// ClaimInFocus returns the NodeClaim that is in the run's focus, or whose node is, or nil.
+func ClaimInFocus(run *engine.Run) *engine.Object {
+	if run.Focus.Kind == controller.ClaimKind {
+		return run.Focus
+	}
+	return ClaimOfNode(run, run.Focus.Kind, run.Focus.Name)
+}
+
+func explainDrift(ctx context.Context, cluster *controller.Cluster, pools map[string][]*controller.Pool, c *claim) error {
+	focus, name := cluster.Run.Focus, c.Labels[karpv1.NodePoolLabelKey]
+	if ref := c.Spec.NodeClassRef; ref == nil || ref.GroupKind() != controller.ClassKind.GroupKind {
+		undecided(focus, "its NodeClaim uses no EC2NodeClass")
+		return nil
+	}
+	for className, ofClass := range pools {
+		if slices.ContainsFunc(ofClass, func(pool *controller.Pool) bool { return pool.Name == name }) {
+			f := &family{cluster: cluster, name: className, pools: ofClass, claims: map[string][]*claim{name: {c}}}
+			if err := f.judge(ctx); err != nil {
+				return err
+			}
+			return f.explain(ctx, focus, c)
+		}
+	}
+	undecided(focus, fmt.Sprintf("its NodePool %q is in neither the manifests nor the state", name))
 	return nil
 }
 

@@ -59,7 +59,15 @@ func (p *pacer) blocker(c *claim) (string, error) {
 	if annotations[karpv1.DoNotDisruptAnnotationKey] == "true" {
 		return "do-not-disrupt on the node", nil
 	}
-	if c.Spec.TerminationGracePeriod != nil || c.Status.NodeName == "" {
+	if c.Spec.TerminationGracePeriod != nil {
+		return "", nil
+	}
+	return p.podBlocker(c)
+}
+
+// podBlocker names what keeps a pod of a claim's node from being evicted, or is "".
+func (p *pacer) podBlocker(c *claim) (string, error) {
+	if c.Status.NodeName == "" {
 		return "", nil
 	}
 	for _, object := range p.pods[c.Status.NodeName] {
