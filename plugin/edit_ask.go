@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/outcome"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/status"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -46,7 +47,7 @@ func (l *editLoop) saveUnlessWorse(ctx context.Context) (editStep, error) {
 func (l *editLoop) ask(ctx context.Context) (editStep, error) {
 	for {
 		fmt.Fprintf(l.ErrOut, "\n%s? [y]es, [e]dit again, [n]o: ", report.Printable(l.question))
-		answer, err := readLine(ctx, l.In)
+		answer, err := status.ReadLine(ctx, l.In)
 		switch answer = strings.ToLower(strings.TrimSpace(answer)); {
 		case ctx.Err() != nil:
 			l.say("")
@@ -61,25 +62,5 @@ func (l *editLoop) ask(ctx context.Context) (editStep, error) {
 		case answer == "e" || answer == "edit":
 			return l.openEditor, nil
 		}
-	}
-}
-
-// readLine takes no byte past the line, which belongs to the editor, and gives up when the context ends.
-func readLine(ctx context.Context, in io.Reader) (string, error) {
-	var line []byte
-	done := make(chan error, 1)
-	go func() {
-		for next := make([]byte, 1); ; line = append(line, next[0]) {
-			if _, err := io.ReadFull(in, next); err != nil || next[0] == '\n' {
-				done <- err
-				return
-			}
-		}
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		return string(line), err
 	}
 }

@@ -57,7 +57,7 @@ It is gzipped if its name ends in .gz, and - is standard output.`,
 		case o.policy != "" && len(args) > 0:
 			return errors.New("--print-policy takes no file; for one of the two, write --print-policy=iam or --print-policy=rbac")
 		case o.policy != "":
-			return capturing.PrintPolicy(o.Out, o.policy, o.from.Region())
+			return o.printPolicy(command.Context())
 		case len(args) == 0:
 			return errors.New("name the file to write, as in: kubectl nodeclass snapshot prod.json.gz")
 		case len(args) > 1:
@@ -66,6 +66,14 @@ It is gzipped if its name ends in .gz, and - is standard output.`,
 		return o.run(command.Context(), args[0])
 	}
 	return command
+}
+
+func (o *snapshotOptions) printPolicy(ctx context.Context) error {
+	region, err := o.from.Region(ctx)
+	if err != nil {
+		return err
+	}
+	return capturing.PrintPolicy(o.Out, o.policy, region)
 }
 
 func (o *snapshotOptions) run(ctx context.Context, path string) error {

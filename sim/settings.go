@@ -25,10 +25,11 @@ func newSimulation(input Input) (*simulation, error) {
 	}
 	input = restoreWithheld(input)
 	run := &engine.Run{
-		Account:      input.Account,
-		Now:          cmp.Or(input.Now, time.Now()).UTC().Truncate(time.Second),
-		ClusterName:  input.ClusterName,
-		FeatureGates: input.FeatureGates,
+		Account:       input.Account,
+		Now:           cmp.Or(input.Now, time.Now()).UTC().Truncate(time.Second),
+		ClusterName:   input.ClusterName,
+		FeatureGates:  input.FeatureGates,
+		ServerVersion: input.ServerVersion,
 	}
 	if input.KubernetesVersion != "" {
 		parts := kubernetesVersion.FindStringSubmatch(input.KubernetesVersion)

@@ -24,6 +24,10 @@ type Input struct {
 	State []*manifest.Object
 	// Listed says, for a kind, whether State has all its objects. Of a kind that it leaves out, State has all if it has any.
 	Listed map[schema.GroupKind]bool
+	// Refused are the kinds that the cluster was asked for, and denied or failed to give.
+	Refused []schema.GroupKind
+	// ServerVersion is the Kubernetes version of the cluster's API server, such as 1.34. It may be empty.
+	ServerVersion string
 	// Account holds the AWS facts. It may be nil.
 	Account *account.Account
 	// CapturedAt is the time of the snapshot that Account or State came from, or zero.
@@ -32,7 +36,7 @@ type Input struct {
 	Namespace string
 	// ClusterName is Karpenter's. The default comes from its Deployment, else from the account's only EKS cluster.
 	ClusterName string
-	// KubernetesVersion, such as 1.34, replaces the EKS cluster's.
+	// KubernetesVersion, such as 1.34, replaces the API server's and the EKS cluster's.
 	KubernetesVersion string
 	// FeatureGates override those of the controllers.
 	FeatureGates map[string]bool

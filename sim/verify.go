@@ -49,7 +49,7 @@ func Verify(ctx context.Context, input Input) (*report.Report, error) {
 func (s *simulation) unreadKinds() []report.Undecided {
 	var unread []report.Undecided
 	for _, kind := range allKinds() {
-		if (kind.Role == engine.Simulated || kind.Verified) && s.run.Unread(kind) {
+		if (kind.Role == engine.Simulated || kind.Verified) && slices.Contains(s.input.Refused, kind.GroupKind) {
 			unread = append(unread, report.Undecided{Name: "every " + kind.Kind, Why: "that kind could not be read from the cluster", Uncounted: true})
 		}
 	}

@@ -18,6 +18,13 @@ const (
 	maxImages = 10_000
 )
 
+// tooManyError holds the limit that was passed.
+type tooManyError int
+
+func (e tooManyError) Error() string {
+	return fmt.Sprintf("more than the limit of %d items match", int(e))
+}
+
 type paginator[Page, Option any] interface {
 	HasMorePages() bool
 	NextPage(context.Context, ...Option) (Page, error)
@@ -36,7 +43,7 @@ func collectUpTo[Page, Option, T any](ctx context.Context, limit int, pages pagi
 			return items, err
 		}
 		if items = append(items, itemsOf(page)...); len(items) > limit {
-			return nil, fmt.Errorf("more than the limit of %d items match", limit)
+			return nil, tooManyError(limit)
 		}
 	}
 	return items, nil

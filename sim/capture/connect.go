@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -15,15 +17,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
-	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 )
@@ -40,6 +38,10 @@ type Options struct {
 	Timeout time.Duration
 	// Progress, if set, hears of each call to AWS that ends, with its IAM action. It is never run twice at once.
 	Progress func(done, started int, action string)
+	// MFACode, if set, is asked for the code of a profile's mfa_serial.
+	MFACode func(ctx context.Context, device string) (string, error)
+	// Dial, if set, makes every connection to AWS's APIs, with no proxy.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Connect finds the credentials, asks whose they are, and returns a reader that lays what it reads under the files in facts.
@@ -47,13 +49,9 @@ func Connect(ctx context.Context, options Options, facts *account.Account) (*Rea
 	if err := checkEndpoint(options.Endpoint); err != nil {
 		return nil, err
 	}
-	settings, err := config.LoadDefaultConfig(ctx,
-		config.WithSharedConfigProfile(options.Profile), config.WithRegion(options.Region), config.WithDefaultRegion(options.FallbackRegion),
-		config.WithHTTPClient(httpClient(options.Timeout)), config.WithLogger(logging.Nop{}),
-		// Away from EC2 nothing answers, and the SDK would try again.
-		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client = imds.New(imds.Options{Retryer: aws.NopRetryer{}}) }))
+	settings, err := loadSettings(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("reading the AWS configuration: %w", err)
+		return nil, err
 	}
 	if settings.Region == "" {
 		return nil, errors.New("no AWS region is set; give --region, or set AWS_REGION")
@@ -75,20 +73,17 @@ func checkEndpoint(endpoint string) error {
 	return nil
 }
 
-func explainCredentials(settings aws.Config, err error) error {
-	if aws.IsCredentialsProvider(settings.Credentials, (*ec2rolecreds.Provider)(nil)) { // the end of the chain
-		return errors.New("found no AWS credentials; log in, give --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+func httpClient(options Options) *awshttp.BuildableClient {
+	client := awshttp.NewBuildableClient().WithTimeout(cmp.Or(options.Timeout, DefaultTimeout))
+	if options.Dial == nil {
+		return client
 	}
-	return fmt.Errorf("getting AWS credentials: %w", err)
-}
-
-func httpClient(timeout time.Duration) *awshttp.BuildableClient {
-	return awshttp.NewBuildableClient().WithTimeout(cmp.Or(timeout, DefaultTimeout))
+	return client.WithTransportOptions(func(transport *http.Transport) { transport.DialContext, transport.Proxy = options.Dial, nil })
 }
 
 // newReader guards its own clients only: those that fetch credentials were made before, and must assume roles.
 func newReader(settings aws.Config, options Options, facts *account.Account, g guard) *Reader {
-	settings.APIOptions = append(settings.APIOptions, g.addTo)
+	settings.APIOptions = append(settings.APIOptions, g.addTo, refuseStrangers)
 	settings.Retryer, settings.RetryMaxAttempts = newRetryer, 0
 	if options.Endpoint != "" {
 		// Without the sources, no AWS_ENDPOINT_URL_EC2 can send one service elsewhere.

@@ -45,7 +45,7 @@ func ReadEmulator(ctx context.Context, endpoint, region string, skip ...string) 
 	dummy := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 		return aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}, nil
 	})
-	settings := aws.Config{Region: region, Credentials: dummy, HTTPClient: httpClient(DefaultTimeout)}
+	settings := aws.Config{Region: region, Credentials: dummy, HTTPClient: httpClient(Options{})}
 	r := newReader(settings, Options{Endpoint: endpoint}, account.New(), newGuard(true))
 	if err := r.identify(ctx); err != nil {
 		return nil, err

@@ -37,6 +37,7 @@ type Reader struct {
 	facts         *account.Account
 	progress      func(done, started int, action string)
 	done, started int
+	failures      []string
 }
 
 type request struct {
@@ -117,6 +118,9 @@ func (r *Reader) send(ctx context.Context, request request) []account.Query {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record(answers)
+	if outcome.Failure != "" && !r.isLasting(request.call, err) {
+		r.failures = append(r.failures, outcome.Action+" ("+outcome.Failure+")")
+	}
 	if r.done++; r.progress != nil {
 		r.progress(r.done, r.started, request.call.action)
 	}

@@ -12,6 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
@@ -24,6 +26,8 @@ type State struct {
 	// Objects come in the order of the queries, each once.
 	Objects []*manifest.Object
 	Answers []Answer
+	// ServerVersion is the API server's, such as 1.34, or empty if it does not say.
+	ServerVersion string
 }
 
 // Answer says how one query went.
@@ -62,6 +66,7 @@ func (c *Client) readInto(ctx context.Context, state *State, queries []sim.Query
 	if err := c.discover(ctx, "/apis", &metav1.APIGroupList{}); err != nil {
 		return c.explain("connecting to "+c.Name(), err)
 	}
+	state.ServerVersion = c.serverVersion(ctx)
 	found, answers := make([][]*manifest.Object, len(queries)), make([]Answer, len(queries))
 	var group errgroup.Group
 	group.SetLimit(inFlight)
@@ -78,6 +83,18 @@ func (c *Client) readInto(ctx context.Context, state *State, queries []sim.Query
 	state.Objects = latest(slices.Concat(state.Objects, slices.Concat(found...)))
 	state.Answers = append(state.Answers, answers...)
 	return nil
+}
+
+func (c *Client) serverVersion(ctx context.Context) string {
+	var info version.Info
+	if c.discover(ctx, "/version", &info) != nil {
+		return ""
+	}
+	parsed, err := utilversion.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor())
 }
 
 // Key is the identity of an object.
@@ -116,6 +133,17 @@ func (s State) Listed() map[schema.GroupKind]bool {
 		listed[kind] = (soFar || !seen) && (answer.Err == nil && !answer.Query.Partial || IsNotServed(answer.Err))
 	}
 	return listed
+}
+
+// Refused is for sim.Input: the kinds of which a query was denied or failed.
+func (s State) Refused() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, answer := range s.Answers {
+		if answer.Err != nil && !IsNotServed(answer.Err) {
+			kinds = append(kinds, answer.Query.Kind.GroupKind)
+		}
+	}
+	return kinds
 }
 
 // Err returns why a kind could not be read, or nil.

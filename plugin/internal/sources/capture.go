@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -30,8 +31,12 @@ type Capture struct {
 // Halves says which of AWS and the cluster a capture must not read.
 type Halves struct{ NoAWS, NoCluster bool }
 
-// Region returns the value of --region.
-func (f *Flags) Region() string { return f.region }
+// Region returns the region that a capture would read, or "".
+func (f *Flags) Region(ctx context.Context) (string, error) {
+	options := f.aws
+	options.Region = f.region
+	return capture.ConfiguredRegion(ctx, options)
+}
 
 // StartCapture does all that can fail quickly.
 func (f *Flags) StartCapture(ctx context.Context, halves Halves) (c *Capture, err error) {
@@ -82,11 +87,15 @@ func (c *Capture) Take(ctx context.Context) (capture.Snapshot, error) {
 	}
 	if len(state.Reads) > 0 {
 		snapshot.State, c.input.State, c.input.Listed = &state, state.Objects, scope.Listed(state)
+		c.input.ServerVersion = state.ServerVersion
 	}
 	if c.AWS != nil {
 		warnings, err := c.AWS.ReadAll(ctx, c.input)
 		if c.flags.Warn(warnings...); err != nil {
 			return snapshot, err
+		}
+		if failures := c.AWS.Failures(); len(failures) > 0 {
+			return snapshot, fmt.Errorf("nothing was written, since reading AWS failed: %s", strings.Join(failures, ", "))
 		}
 	}
 	if c.AWS != nil || c.input.Account != nil && len(c.input.Account.Counts()) > 0 {
@@ -99,7 +108,7 @@ func (c *Capture) Take(ctx context.Context) (capture.Snapshot, error) {
 }
 
 func (c *Capture) readState(ctx context.Context, scope sim.Scope) (manifest.State, error) {
-	files := manifest.State{Objects: c.input.State, Reads: c.reads}
+	files := manifest.State{Objects: c.input.State, Reads: c.reads, ServerVersion: c.input.ServerVersion}
 	if c.Cluster == nil {
 		return askFiles(files, scope), nil
 	}
@@ -119,12 +128,13 @@ func (c *Capture) readState(ctx context.Context, scope sim.Scope) (manifest.Stat
 func (c *Capture) ask(ctx context.Context, state *manifest.State, queries []sim.Query) error {
 	found, err := c.Cluster.Read(ctx, queries)
 	state.Objects = append(state.Objects, found.Objects...)
+	state.ServerVersion = found.ServerVersion
 	for _, answer := range found.Answers {
 		read := answer.Query.Read()
 		if apierrors.IsForbidden(answer.Err) {
 			read.Problem = "denied"
 		} else if answer.Err != nil && !cluster.IsNotServed(answer.Err) {
-			read.Problem = answer.Err.Error()
+			return fmt.Errorf("nothing was written, since reading the cluster failed: %w", answer.Err)
 		}
 		state.Reads = append(state.Reads, read)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/cli-runtime/pkg/printers"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
@@ -74,6 +76,11 @@ func (f *Flags) connectAWS(ctx context.Context, facts *account.Account, withClus
 		options.FallbackRegion = clusterRegion
 	}
 	options.Region, options.Progress = f.region, progress
+	if printers.IsTerminal(f.streams.In) {
+		options.MFACode = func(ctx context.Context, device string) (string, error) {
+			return f.Ask(ctx, f.streams.In, "MFA code of "+device)
+		}
+	}
 	reader, err := capture.Connect(ctx, options, facts)
 	if err == nil && clusterRegion != "" && clusterRegion != reader.Region {
 		f.Warn(fmt.Sprintf("the cluster runs in %s, but AWS is read in %s; --region picks another", clusterRegion, reader.Region))

@@ -126,6 +126,7 @@ func (f *Flags) readFiles(ctx context.Context) (input sim.Input, reads []manifes
 	state.Add(laidOver)
 	state.Add(manifest.State{CapturedAt: input.Account.CapturedAt()})
 	input.State, input.CapturedAt = state.Objects, state.CapturedAt
+	input.ServerVersion = state.ServerVersion
 	if len(f.states) > 0 && !f.UsesSandbox() {
 		input.Listed = sim.ListedInFiles(state)
 	}

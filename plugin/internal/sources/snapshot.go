@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
@@ -41,6 +43,9 @@ func (f *Flags) takeReads(input *sim.Input, reads []manifest.Read, need Need, sc
 	tried := map[string]bool{} // a snapshot of exports has tried only the kinds that they held
 	for _, read := range reads {
 		tried[read.Kind] = true
+		if read.Problem != "" {
+			input.Refused = append(input.Refused, schema.ParseGroupKind(read.Kind))
+		}
 	}
 	for _, read := range input.Manifests {
 		kind, _ := sim.KindOf(read.GroupVersionKind().GroupKind())

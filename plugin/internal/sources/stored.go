@@ -57,6 +57,7 @@ func (f *Flags) Stored(ctx context.Context, queries []sim.Query) (sim.Input, clu
 func (f *Flags) InputOf(state cluster.State) (sim.Input, error) {
 	input, err := f.settings()
 	input.State, input.Listed = slices.Clip(state.Objects), state.Listed()
+	input.ServerVersion = state.ServerVersion
 	return input, err
 }
 

@@ -2,8 +2,10 @@
 package status
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,6 +54,16 @@ func (l *Line) Warn(messages ...string) {
 			fmt.Fprintln(l.out, "Warning:", report.Printable(message))
 		}
 	}
+}
+
+// Ask puts a question, and holds the progress back until its line is answered.
+func (l *Line) Ask(ctx context.Context, in io.Reader, question string) (string, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.erase()
+	fmt.Fprint(l.out, report.Printable(question), ": ")
+	answer, err := ReadLine(ctx, in)
+	return strings.TrimSpace(answer), err
 }
 
 // Working says on a terminal what is being done, once that has taken a second, until stop is called.
@@ -118,4 +130,24 @@ func (l *Line) erase() {
 		fmt.Fprint(l.out, "\r\x1b[K")
 	}
 	l.drawn, l.dots = false, 0
+}
+
+// ReadLine takes no byte past the line, which may be meant for an editor, and gives up when the context ends.
+func ReadLine(ctx context.Context, in io.Reader) (string, error) {
+	var line []byte
+	done := make(chan error, 1)
+	go func() {
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if _, err := io.ReadFull(in, next); err != nil || next[0] == '\n' {
+				done <- err
+				return
+			}
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		return string(line), err
+	}
 }

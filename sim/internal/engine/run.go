@@ -23,6 +23,8 @@ type Run struct {
 	ClusterName       string
 	KubernetesVersion string
 	FeatureGates      map[string]bool
+	// ServerVersion is the Kubernetes version of the API server. It may be empty.
+	ServerVersion string
 	// Planning means that changes are reported.
 	Planning bool
 	// Unedited means that there are no manifests, so that the change in a plan is what has happened in AWS.

@@ -11,12 +11,14 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 // Engine stands for the controllers of Clusters, MachineDeployments and kubeadm control planes.
 var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
 	Kinds:    slices.Concat(clusterapi.Kinds, []*engine.Kind{engine.Deployment}),
+	Rules:    []*report.Rule{goesWithCluster},
 	Stamps:   []string{clusterv1.ClusterNameLabel, clusterv1.RevisionAnnotation, clusterv1.MachineDeploymentNameLabel},
 	Adopted:  adopted,
 	Made:     made,
@@ -33,6 +35,7 @@ func simulate(_ context.Context, run *engine.Run) error {
 	if !run.Planning {
 		return nil
 	}
+	findOrphans(run)
 	graph, sources := clusterapi.ReadGraph(run), clusterapi.MachineSources(run)
 	sets := map[setKey]clusterapi.MachineSource{}
 	for _, source := range sources {

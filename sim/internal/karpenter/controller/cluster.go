@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -83,6 +84,9 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 	c := &Cluster{Run: run, Account: run.Account, Clock: clocktesting.NewFakeClock(run.Now), region: run.Account.Region()}
 	c.Name = cmp.Or(run.ClusterName, setting(container, clusterName))
 	c.KubernetesVersion, c.endpoint, c.CABundle = run.KubernetesVersion, setting(container, clusterEndpoint), setting(container, clusterCABundle)
+	if asksEKS, _ := strconv.ParseBool(setting(container, eksControlPlane)); !asksEKS {
+		c.KubernetesVersion = cmp.Or(c.KubernetesVersion, run.ServerVersion)
+	}
 	if c.elsewhere = c.whyElsewhere(sighted); c.elsewhere != "" {
 		c.Account = account.Elsewhere(c.elsewhere)
 	} else {
@@ -95,6 +99,7 @@ func NewCluster(run *engine.Run) (*Cluster, error) {
 		c.Stale = c.staleSettings(&described)
 		c.takeDescription(&described)
 	}
+	c.KubernetesVersion = cmp.Or(c.KubernetesVersion, run.ServerVersion)
 	if service := run.Get(ServiceKind, metav1.NamespaceSystem, "kube-dns"); service != nil {
 		address, _ := fieldpath.Get(service.Current.Object, "spec.clusterIP").(string)
 		c.dns = net.ParseIP(address)

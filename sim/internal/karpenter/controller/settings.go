@@ -18,12 +18,13 @@ const (
 	clusterCABundle = "CLUSTER_CA_BUNDLE"
 	reservedENIs    = "RESERVED_ENIS"
 	disableDryRun   = "DISABLE_DRY_RUN"
+	eksControlPlane = "EKS_CONTROL_PLANE"
 	featureGates    = "FEATURE_GATES"
 	memoryOverhead  = "VM_MEMORY_OVERHEAD_PERCENT"
 )
 
 // Settings are all that are read of Karpenter's container, and so all that a snapshot keeps of it.
-var Settings = []string{clusterName, clusterEndpoint, clusterCABundle, reservedENIs, disableDryRun, featureGates, memoryOverhead}
+var Settings = []string{clusterName, clusterEndpoint, clusterCABundle, reservedENIs, disableDryRun, eksControlPlane, featureGates, memoryOverhead}
 
 // takeOptions reads settings as upstream does: a value that does not parse counts as not set.
 func (c *Cluster) takeOptions(container *corev1.Container) {
