@@ -37,6 +37,7 @@ type clusterWatch struct {
 	hasBase, readingNamed bool
 	asked                 []sim.Query
 	baseErr               error
+	serverVersion         string
 }
 
 func (s *uiSource) watchCluster(ctx context.Context, namespace string, stale bool, send func(tui.Facts)) {
@@ -55,6 +56,12 @@ func (s *uiSource) watchCluster(ctx context.Context, namespace string, stale boo
 			related = nil
 		}
 	})
+	if !s.from.UsesSandbox() {
+		go func() {
+			version := client.ServerVersion(ctx)
+			w.tell(ctx, func() { w.serverVersion = version })
+		}()
+	}
 	ticker := time.NewTicker(uiTick)
 	defer ticker.Stop()
 	for {
@@ -155,6 +162,7 @@ func (w *clusterWatch) facts() tui.Facts {
 		Answers: slices.Concat(w.tabs.Answers, w.related.Answers, w.named.Answers),
 	}
 	facts := tui.Facts{Input: w.base, Gaps: map[schema.GroupKind]tui.Gap{}, Warnings: append(state.Warnings(), w.warnings.all()...)}
+	facts.Input.ServerVersion = w.serverVersion
 	if facts.Input.State, facts.Input.Listed = state.Objects, state.Listed(); w.readingNamed {
 		// A name that is yet to be read must not pass for one that does not exist.
 		for _, query := range w.asked {

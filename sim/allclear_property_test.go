@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/fixtures"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
@@ -34,7 +35,8 @@ var mayPass = map[string][]string{
 	"AWSMachine":                {"spec"},
 	"AWSMachineTemplate":        {"spec"},
 	"AWSManagedControlPlane":    {"spec"},
-	"AWSCluster":                {"spec.network.subnets"},
+	"AWSCluster":                {"spec.network", "spec.region"}, // its webhook refuses their removal
+	"Cluster":                   {"spec.controlPlaneEndpoint"},
 	"MachineDeployment":         {"spec.replicas", "spec.selector", "spec.template.metadata"},
 	"KubeadmControlPlane":       {"spec.replicas", "spec.machineTemplate.spec.deletion"},
 	"MicroK8sConfig":            {"spec"},
@@ -70,9 +72,11 @@ func own(t *testing.T, stored, written *unstructured.Unstructured, manager strin
 	specOnly.SetGroupVersionKind(written.GroupVersionKind())
 	value, err := must(sim.TypesOf(written.GroupVersionKind())).ObjectToTyped(specOnly)
 	require.NoError(t, err)
+	spec := &smdpath.Set{}
+	*spec.Children.Descend(smdpath.FieldNameElement("spec")) = *must(value.ToFieldSet()).WithPrefix(smdpath.FieldNameElement("spec"))
 	stored.SetManagedFields([]metav1.ManagedFieldsEntry{{
 		Manager: manager, Operation: operation, APIVersion: written.GetAPIVersion(),
-		FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{Raw: must(must(value.ToFieldSet()).ToJSON())},
+		FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{Raw: must(spec.ToJSON())},
 	}})
 }
 
@@ -197,7 +201,10 @@ func inSameBranch(a, b string) bool {
 
 // comesBack tells the fields whose edit changes nothing: a default or a controller restores them, or nothing stores them.
 func comesBack(kind, path string) bool {
-	return fieldpath.WithinAny(path, map[string][]string{}[kind])
+	return fieldpath.WithinAny(path, map[string][]string{
+		"Cluster":    {"spec.controlPlaneRef.apiVersion", "spec.infrastructureRef.apiVersion"},
+		"AWSCluster": {"spec.network.subnets"},
+	}[kind])
 }
 
 func TestNoDeletionGetsAnAllClearUnproved(t *testing.T) {

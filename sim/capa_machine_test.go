@@ -87,7 +87,8 @@ func TestCAPAMachineStaysSilent(t *testing.T) {
 
 func TestCAPAMachineTypeNotOffered(t *testing.T) {
 	result := capaMachineResult(t, capaWith(capaLaunch(capaSound+", subnet: {id: subnet-01d1}"),
-		`Subnets: [{SubnetId: subnet-01d1, VpcId: vpc-01a0, CidrBlock: 10.40.210.0/24, AvailabilityZone: eu-west-1d, AvailabilityZoneId: euw1-az4, AvailableIpAddressCount: 9}]`))
+		`Subnets: [{SubnetId: subnet-01d1, VpcId: vpc-01a0, CidrBlock: 10.40.210.0/24, AvailabilityZone: eu-west-1d, AvailabilityZoneId: euw1-az4, AvailableIpAddressCount: 9}]
+InstanceTypeOfferings: [{InstanceType: m7g.large, LocationType: availability-zone, Location: eu-west-1d}]`))
 	assertFinding(t, result, "type-not-offered-in-zone", report.Error, "spec.instanceType", "eu-west-1d")
 	assert.Equal(t, "subnet-01d1", capaLaunched(result, "NetworkInterfaces[0].SubnetId"), "a refused request is still shown")
 }

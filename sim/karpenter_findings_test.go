@@ -262,7 +262,7 @@ func TestClassRules(t *testing.T) {
 }
 
 func TestEveryClassRuleIsTestedBothWays(t *testing.T) {
-	needState := []string{"stale-status", "rollout-blocked"} // these have tests of their own
+	needState := []string{"stale-status", "rollout-blocked", "stale-cluster-setting"} // these have tests of their own
 	for _, rule := range sim.Rules() {
 		if slices.Contains(rule.Kinds, "EC2NodeClass") && !slices.Contains(needState, rule.ID) {
 			cases := classRuleCases[rule.ID]

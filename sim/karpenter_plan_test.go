@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -147,8 +148,8 @@ func TestWhatAnEditReplaces(t *testing.T) {
 			want: []string{"c SubnetDrift spec.subnetSelectorTerms[2]"}},
 		"an innocent selector":    {after: "securityGroupSelectorTerms: [{id: sg-01a1}]", facts: secondGroup, want: []string{"a SecurityGroupDrift already"}},
 		"a rejected edit":         {after: "tags: {a: true}"},
-		"no subnet any more":      {after: "subnetSelectorTerms: [{id: subnet-9}]", want: everyNode("undecided")},
-		"a terminated instance":   {facts: "Reservations: [{Instances: [{InstanceId: i-b, State: {Name: terminated}, Placement: {}}]}]", want: []string{"b undecided"}},
+		"no subnet any more":      {after: "subnetSelectorTerms: [{id: subnet-9}]"},
+		"a terminated instance":   {facts: "Reservations: [{Instances: [{InstanceId: i-b, State: {Name: terminated}, Placement: {}}]}]"},
 		"a subnet that is unseen": {after: "subnetSelectorTerms: [{tags: {tier: other}}]", facts: "Partial: [Subnets]", want: everyNode("undecided")},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -238,16 +239,19 @@ func TestWhatAWSAloneChanges(t *testing.T) {
 
 	retired := fleet.scenario(t, "")
 	retired.state = strings.Replace(retired.state, "m7g.large", "m1.small", 1)
-	assert.Equal(t, []string{"b InstanceTypeNotFound already"}, fates(retired.plan(t)))
-	retired.facts = documents(retired.facts, "Partial: [InstanceTypes]")
-	assert.Equal(t, []string{"b undecided"}, fates(retired.plan(t)))
+	assert.Equal(t, []string{"b undecided"}, fates(retired.plan(t)), "an export that lacks a running type may be narrowed")
+	retired.adjust = func(input *sim.Input) {
+		input.Account.InstanceTypes.Record(nil, account.Answer{})
+		input.Account.InstanceTypeOfferings.Record(nil, account.Answer{})
+	}
+	assert.Equal(t, []string{"b InstanceTypeNotFound"}, fates(retired.plan(t)), "a capture has read them all")
 }
 
 func TestReservationAndPlacementDrift(t *testing.T) {
 	inReservation := "Reservations: [{Instances: [" + strings.Replace(instanceFact("a", "{GroupId: sg-01a1}"), "Placement",
 		"CapacityReservationId: cr-01a1, CapacityReservationSpecification: {CapacityReservationPreference: capacity-reservations-only}, Placement", 1) + "]}]"
 	assert.Equal(t, []string{"a CapacityReservationDrift spec.capacityReservationSelectorTerms[0]"}, fates(newFleet(t, reserving).scenario(t, nodeClass(t, ""), inReservation).plan(t)))
-	assert.Equal(t, everyNode("PlacementGroupDrift already"), fates(newFleet(t, "placementGroupSelector: {id: pg-01a1}").scenario(t, "").plan(t)))
+	assert.Equal(t, everyNode("PlacementGroupDrift"), fates(newFleet(t, "placementGroupSelector: {id: pg-01a1}").scenario(t, "").plan(t)))
 }
 
 func TestPlansWithFewFacts(t *testing.T) {

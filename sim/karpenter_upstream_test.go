@@ -52,6 +52,7 @@ import (
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/diff"
@@ -205,6 +206,11 @@ func TestTheTunedPathAnswersAsUpstreamsOwnProviders(t *testing.T) {
 		files := must(fleets.Size{Classes: 6, Nodes: 48, InstanceTypes: 40}.Karpenter(t.Context()))
 		input := must(fleets.Input(t.Context(), files.Account, files.Manifests, files.State))
 		editAtRandom(t, rand.New(rand.NewPCG(seed, seed)), input)
+		// As in a capture, so that a node in a zone that the lists lack casts no doubt on them.
+		input.Account.Subnets.Record(nil, account.Answer{})
+		input.Account.AvailabilityZones.Record(nil, account.Answer{})
+		input.Account.InstanceTypeOfferings.Record(nil, account.Answer{})
+		input.Account.Images.Record(nil, account.Answer{})
 		rep := must(sim.Plan(t.Context(), input))
 
 		ctx := coreoptions.ToContext(log.IntoContext(t.Context(), logr.Discard()), &coreoptions.Options{FeatureGates: coreoptions.DefaultFeatureGates()})

@@ -38,9 +38,11 @@ func TestPlanOfAConfigMapReachesItsStoredSet(t *testing.T) {
 func TestPlanOfUnchangedSetsChangesNothing(t *testing.T) {
 	for _, bindings := range []string{"", crsBinding("a", "base", crsHash(crsAccount))} {
 		rep := scenario{manifests: crsStored("Reconcile"), state: documents(crsStored("Reconcile"), bindings)}.plan(t)
-		require.Len(t, rep.Changes, 1)
-		assert.Equal(t, report.None, rep.Changes[0].Action)
-		assert.Empty(t, rep.Changes[0].Notes)
+		require.Len(t, rep.Changes, 2, "the set and its Cluster")
+		for _, change := range rep.Changes {
+			assert.Equal(t, report.None, change.Action)
+			assert.Empty(t, change.Notes)
+		}
 	}
 }
 

@@ -73,9 +73,7 @@ func TestRolloutReplacesNothing(t *testing.T) {
 		want     report.Verb
 	}{
 		"replicas and timeouts": {capaDeployment("old", "replicas: 9", rolloutVersion+", deletion: {nodeDrainTimeoutSeconds: 5}"), report.Update},
-		"a rollout to come":     {capaDeployment("old", "replicas: 4, rollout: {after: '2027-01-01T00:00:00Z'}", rolloutVersion), report.Update},
 		"a rejected edit":       {capaDeployment("new", "replicas: many", rolloutVersion), report.Update},
-		"scaling to nothing":    {capaDeployment("new", "replicas: 0", rolloutVersion), report.Update},
 		"a version without v":   {capaDeployment("old", "replicas: 4", "version: 1.34.2"), report.None},
 		"the same in v1beta1":   {rolloutInV1beta1(capaDeployment("old", "replicas: 4", rolloutVersion)), report.None},
 	} {
@@ -168,8 +166,10 @@ func TestRolloutOfKubeadmControlPlane(t *testing.T) {
 	require.Len(t, upgraded[0].Replaced, 1)
 	assert.Equal(t, []string{"spec.version"}, upgraded[0].Replaced[0].Fields)
 	assert.Len(t, plan(plane("v1.34.2", "kubeadmConfigSpec: {preKubeadmCommands: [date]}"))[0].Undecided, 1)
-	assert.Empty(t, plan(plane("v1.34.2", "replicas: 3")))
-	assert.Empty(t, plan(plane("v1.34.2", "rollout: {after: '2027-01-01T00:00:00Z'}")))
+	assert.Len(t, plan(plane("v1.34.2", "rollout: {after: '2027-01-01T00:00:00Z'}"))[0].Undecided, 1, "a rollout to come is no all-clear")
+	state := documents(plane("v1.34.2", "replicas: 1"), rolloutMachine("cp0", "cluster.x-k8s.io/control-plane-name: cp"))
+	scaled := scenario{manifests: plane("v1.34.2", "replicas: 3"), state: state}.plan(t)
+	assert.Equal(t, report.Summary{Evaluated: 1, Complete: true}, *scaled.Summary)
 
 	restarted := plan(plane("v1.34.2", "rollout: {after: '2026-11-01T00:00:00Z'}"))
 	require.Len(t, restarted, 1)
@@ -192,7 +192,24 @@ func TestRolloutPrune(t *testing.T) {
 	kept := capaDeployment("old", "replicas: 4", rolloutVersion)
 	assert.Contains(t, prune(kept, rolloutState(), "AWSMachineTemplate", "old"), "MachineDeployment workers")
 	assert.Empty(t, prune(kept, rolloutState(), "AWSMachineTemplate", "new"))
-	assert.Contains(t, prune(capaTemplate("old", capaSound), rolloutState(), "MachineDeployment", "workers"), "4 Machines")
-	assert.Contains(t, prune(kept, documents(capaEKSCluster, capaControlPlane("")), "AWSManagedControlPlane", "fern"), "Cluster fern and MachineDeployment workers")
+	assert.Contains(t, prune(kept, documents(capaEKSCluster, capaControlPlane("")), "AWSManagedControlPlane", "fern"), "The EKS cluster default_fern gets deleted")
 	assert.Contains(t, prune(kept, documents(capaMachine(""), capaAWSMachine(capaSound+", providerID: 'aws:///eu-west-1a/i-0e1'")), "AWSMachine", "one"), "i-0e1")
+}
+
+func TestMachinesThatGoAreCountedAsDeleted(t *testing.T) {
+	for name, c := range map[string]scenario{
+		"scaling to nothing": {manifests: capaDeployment("new", "replicas: 0", rolloutVersion)},
+		"pruning":            {manifests: capaTemplate("old", capaSound), adjust: func(input *sim.Input) { input.Prune = true }},
+	} {
+		c.state = rolloutState()
+		summary := changeOf(t, c.plan(t), "MachineDeployment", "workers").Summary()
+		assert.Equal(t, []int{4, 4}, []int{summary.Replaced, summary.Deleted}, name)
+	}
+}
+
+func TestManifestsOfAPrunedClusterGoWithIt(t *testing.T) {
+	state, prune := documents(capaEKSCluster, capaControlPlane("")), func(input *sim.Input) { input.Prune = true }
+	orphaned := scenario{manifests: capaControlPlane(""), state: state, adjust: prune}.plan(t).Results[0]
+	assertFinding(t, orphaned, "deleted-with-cluster", report.Error, "", "Cluster fern")
+	assert.Empty(t, findingsOf(scenario{manifests: state, state: state, adjust: prune}.plan(t).Results[0], "deleted-with-cluster"))
 }

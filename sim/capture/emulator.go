@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -27,9 +28,34 @@ var emulatedListings = []call{
 		return r.describeSnapshots(ctx, nil)
 	}, nil),
 	newCall(parametersByPath, parameters, func(ctx context.Context, r *Reader, _ []account.Query) ([]ssmtypes.Parameter, error) {
-		return collect(ctx, ssm.NewGetParametersByPathPaginator(r.ssm, &ssm.GetParametersByPathInput{Path: aws.String("/"), Recursive: aws.Bool(true)}),
+		listed, err := collect(ctx, ssm.NewGetParametersByPathPaginator(r.ssm, &ssm.GetParametersByPathInput{Path: aws.String("/"), Recursive: aws.Bool(true)}),
 			func(out *ssm.GetParametersByPathOutput) []ssmtypes.Parameter { return out.Parameters })
+		if err != nil {
+			return listed, err
+		}
+		return r.withSlashedNames(ctx, listed)
 	}, nil),
+}
+
+// withSlashedNames adds /x for each x of which the emulator answers to both. LocalStack stores a one-level name without its slash.
+func (r *Reader) withSlashedNames(ctx context.Context, listed []ssmtypes.Parameter) ([]ssmtypes.Parameter, error) {
+	all := slices.Clone(listed)
+	for _, parameter := range listed {
+		if strings.Contains(aws.ToString(parameter.Name), "/") {
+			continue
+		}
+		name := aws.String("/" + aws.ToString(parameter.Name))
+		out, err := r.ssm.GetParameter(ctx, &ssm.GetParameterInput{Name: name})
+		found, err := atMostOne(orZero(out).Parameter, err, "ParameterNotFound")
+		if err != nil {
+			return all, err
+		}
+		for _, slashed := range found {
+			slashed.Name = name
+			all = append(all, slashed)
+		}
+	}
+	return all, nil
 }
 
 // ReadEmulator lists all that moto or LocalStack holds, with no filter, since they match filters wrongly.

@@ -22,7 +22,10 @@ func failure[T any](_ T, err error) error { return err }
 
 func TestGuardStopsCallsBeforeTheyAreSent(t *testing.T) {
 	var received atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { received.Add(1) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		received.Add(1)
+		_, _ = w.Write([]byte("<DescribeImagesResponse/>"))
+	}))
 	defer server.Close()
 	r := newReader(aws.Config{Region: "us-west-2"}, Options{Endpoint: server.URL}, account.New(), newGuard(false))
 	ctx, name := t.Context(), aws.String("x")

@@ -96,6 +96,12 @@ func (s *Sandbox) readState(ctx context.Context) (input sim.Input, err error) {
 	return input, nil
 }
 
+// KeptAside returns the objects that the overlay holds in place of the API server.
+func (s *Sandbox) KeptAside() ([]*manifest.Object, error) {
+	overlay, err := s.readObjectOverlay()
+	return overlay.objects(), err
+}
+
 // Respell changes, in place, the emulator's ids in the specs of manifests to those of the account that was loaded.
 func (s *Sandbox) Respell(manifests []*manifest.Object) error {
 	overlay, err := s.readAccountOverlay()

@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
@@ -174,7 +176,14 @@ func reconcile(ctx context.Context, cluster *kube.Cluster, rehearsal Rehearsal, 
 			return nil, err
 		}
 	}
-	return rep, cluster.WriteBack(ctx, rep.Results, state, log)
+	if err := cluster.WriteBack(ctx, rep.Results, state, log); err != nil {
+		return nil, err
+	}
+	drift, err := sim.DriftStored(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	return rep, cluster.MarkDrift(ctx, drift, state, cmp.Or(input.Now, time.Now()), log)
 }
 
 // catchUpOnWebhooks finds what got in through kubectl although a webhook would have refused it, and takes it out of the state.

@@ -66,7 +66,7 @@ func (c *Client) readInto(ctx context.Context, state *State, queries []sim.Query
 	if err := c.discover(ctx, "/apis", &metav1.APIGroupList{}); err != nil {
 		return c.explain("connecting to "+c.Name(), err)
 	}
-	state.ServerVersion = c.serverVersion(ctx)
+	state.ServerVersion = c.ServerVersion(ctx)
 	found, answers := make([][]*manifest.Object, len(queries)), make([]Answer, len(queries))
 	var group errgroup.Group
 	group.SetLimit(inFlight)
@@ -80,12 +80,13 @@ func (c *Client) readInto(ctx context.Context, state *State, queries []sim.Query
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	state.Objects = latest(slices.Concat(state.Objects, slices.Concat(found...)))
+	state.Objects = Latest(slices.Concat(state.Objects, slices.Concat(found...)))
 	state.Answers = append(state.Answers, answers...)
 	return nil
 }
 
-func (c *Client) serverVersion(ctx context.Context) string {
+// ServerVersion returns the API server's version, such as 1.34, or "" if it does not say.
+func (c *Client) ServerVersion(ctx context.Context) string {
 	var info version.Info
 	if c.discover(ctx, "/version", &info) != nil {
 		return ""
@@ -108,8 +109,8 @@ func KeyOf(object *manifest.Object) Key {
 	return Key{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
 }
 
-// latest keeps the last reading of an object that several queries found.
-func latest(objects []*manifest.Object) []*manifest.Object {
+// Latest keeps the last reading of an object that several queries found.
+func Latest(objects []*manifest.Object) []*manifest.Object {
 	position := make(map[Key]int, len(objects))
 	kept := objects[:0]
 	for _, object := range objects {

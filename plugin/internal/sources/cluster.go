@@ -88,7 +88,7 @@ func (f *Flags) loadCluster(ctx context.Context, input *sim.Input, scope sim.Sco
 	}
 	f.Warn(state.Warnings()...)
 	input.State, input.Listed = append(state.Objects, input.State...), state.Listed()
-	input.Refused, input.ServerVersion = state.Refused(), state.ServerVersion
+	input.Refused, input.ServerVersion = state.Refused(), f.serverVersion(state)
 	return nil
 }
 

@@ -94,6 +94,24 @@ func (f *Flags) loadSandbox(ctx context.Context, input *sim.Input, state *manife
 	return nil
 }
 
+// overKeptAside lays the objects of the sandbox's API server over those that it cannot hold.
+func (f *Flags) overKeptAside(served []*manifest.Object) ([]*manifest.Object, error) {
+	box, err := f.Sandbox()
+	if err != nil {
+		return nil, err
+	}
+	aside, err := box.KeptAside()
+	return cluster.Latest(append(aside, served...)), err
+}
+
+// serverVersion is empty for a sandbox, whose API server stands in for a cluster of any version.
+func (f *Flags) serverVersion(state cluster.State) string {
+	if f.UsesSandbox() {
+		return ""
+	}
+	return state.ServerVersion
+}
+
 // respellForSandbox lets manifests name a resource by the emulator's id too.
 func (f *Flags) respellForSandbox(manifests []*manifest.Object) error {
 	box, err := f.Sandbox()

@@ -46,6 +46,11 @@ func (f *Flags) Stored(ctx context.Context, queries []sim.Query) (sim.Input, clu
 	if err != nil {
 		return sim.Input{}, state, err
 	}
+	if f.UsesSandbox() {
+		if state.Objects, err = f.overKeptAside(state.Objects); err != nil {
+			return sim.Input{}, state, err
+		}
+	}
 	input, err := f.InputOf(state)
 	if err == nil {
 		err = f.loadState(ctx, &input)
@@ -57,7 +62,7 @@ func (f *Flags) Stored(ctx context.Context, queries []sim.Query) (sim.Input, clu
 func (f *Flags) InputOf(state cluster.State) (sim.Input, error) {
 	input, err := f.settings()
 	input.State, input.Listed = slices.Clip(state.Objects), state.Listed()
-	input.ServerVersion = state.ServerVersion
+	input.ServerVersion = f.serverVersion(state)
 	return input, err
 }
 

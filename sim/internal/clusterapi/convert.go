@@ -21,8 +21,8 @@ const (
 	HubVersion = "v1beta2"
 )
 
-// conversionData is the annotation in which a conversion keeps what the older version has no field for.
-const conversionData = Group + "/conversion-data"
+// ConversionData is the annotation in which a conversion keeps what the older version has no field for.
+const ConversionData = Group + "/conversion-data"
 
 // Conversion runs upstream's conversion between the two versions of a kind. Hub is the type that its controller works with.
 type Conversion[Hub conversion.Hub] struct {
@@ -121,7 +121,7 @@ func (c Conversion[Hub]) convertPlainly(object *unstructured.Unstructured, versi
 
 // DropConversionData removes the annotation that a conversion to v1beta1 leaves.
 func DropConversionData(content map[string]any) {
-	unstructured.RemoveNestedField(content, "metadata", "annotations", conversionData)
+	unstructured.RemoveNestedField(content, "metadata", "annotations", ConversionData)
 	if annotations, found, _ := unstructured.NestedMap(content, "metadata", "annotations"); found && len(annotations) == 0 {
 		unstructured.RemoveNestedField(content, "metadata", "annotations")
 	}

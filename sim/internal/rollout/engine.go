@@ -19,7 +19,7 @@ var Engine = &engine.Engine{
 	Versions: map[string]string{"cluster-api": clusterapi.Version},
 	Kinds:    slices.Concat(clusterapi.Kinds, []*engine.Kind{engine.Deployment}),
 	Rules:    []*report.Rule{goesWithCluster},
-	Stamps:   []string{clusterv1.ClusterNameLabel, clusterv1.RevisionAnnotation, clusterv1.MachineDeploymentNameLabel},
+	Stamps:   []string{clusterv1.ClusterNameLabel, clusterv1.RevisionAnnotation, clusterv1.MachineDeploymentNameLabel, clusterapi.ConversionData},
 	Adopted:  adopted,
 	Made:     made,
 	Reach:    reach,

@@ -15,7 +15,7 @@ import (
 )
 
 // DefaultNodeImage is the one that the linked kind was released with.
-const DefaultNodeImage = defaults.Image
+const DefaultNodeImage = "docker.io/" + defaults.Image
 
 // windDown is how long an interrupted kind gets to notice that its node is gone.
 const windDown = 10 * time.Second

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// DefaultLocalStackImage is the last release that starts without a token.
-const DefaultLocalStackImage = "localstack/localstack:4.14.0"
+// DefaultLocalStackImage is the last release that starts without a token. Podman resolves no short name.
+const DefaultLocalStackImage = "docker.io/localstack/localstack:4.14.0"
 
 const (
 	tokenVariable  = "LOCALSTACK_AUTH_TOKEN"

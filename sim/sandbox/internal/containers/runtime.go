@@ -36,10 +36,22 @@ func Detect(ctx context.Context) (Runtime, error) {
 	}
 	for _, runtime := range candidates {
 		if _, err := exec.LookPath(string(runtime)); err == nil {
+			runtime = runtime.unmasked(ctx)
 			return runtime, runtime.Check(ctx)
 		}
 	}
 	return "", fmt.Errorf("a sandbox needs a container engine, and %s is not on the PATH; install it\n%s", candidates[0], withoutEngine)
+}
+
+// unmasked sees through podman-docker, a docker command that runs Podman. kind must drive Podman as Podman.
+func (r Runtime) unmasked(ctx context.Context) Runtime {
+	if r != "docker" {
+		return r
+	}
+	if version, _ := r.run(ctx, "-v"); strings.HasPrefix(strings.ToLower(version), "podman") { // Check reports a command that fails
+		return "podman"
+	}
+	return r
 }
 
 // Check asks the engine itself: the client answers -v even without one.

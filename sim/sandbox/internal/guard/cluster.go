@@ -62,9 +62,14 @@ func nodeOnAWS(node *unstructured.Unstructured) string {
 	return fmt.Sprintf("its node %s is on AWS", node.GetName())
 }
 
+// ownName leaves out the name of the node, with which that of a static pod ends. kind names its nodes after the cluster.
+func ownName(workload *unstructured.Unstructured) string {
+	return strings.TrimSuffix(workload.GetName(), "-"+fieldpath.Text(workload.Object, "spec.nodeName"))
+}
+
 func controllerIn(containersPath string) func(*unstructured.Unstructured) string {
 	return func(workload *unstructured.Unstructured) string {
-		words := []string{workload.GetName(), workload.GetLabels()["app.kubernetes.io/name"], workload.GetLabels()["cluster.x-k8s.io/provider"]}
+		words := []string{ownName(workload), workload.GetLabels()["app.kubernetes.io/name"], workload.GetLabels()["cluster.x-k8s.io/provider"]}
 		containers, _ := fieldpath.Get(workload.Object, containersPath).([]any)
 		for _, container := range containers {
 			image, _ := fieldpath.Get(container, "image").(string)
