@@ -25,7 +25,7 @@ var capturePinned = captureClass("web", "alias: al2023@v20260101")
 func TestCaptureSaysWhatItReadsAndWhatItLacks(t *testing.T) {
 	mock := captureAccount(t)
 	mock.Reply("ec2:DescribeVpcEndpoints", testaws.Reply{Code: "UnauthorizedOperation"})
-	mock.Reply("ec2:DescribeKeyPairs", testaws.Reply{Code: "Unavailable"})
+	mock.Reply("ec2:DescribeKeyPairs", testaws.Reply{Code: "InvalidAction"})
 
 	file, got := capturedFor(t, capturePinned)
 
@@ -118,7 +118,7 @@ func TestCapturePagesPastAnEmptyPage(t *testing.T) {
 	assert.LessOrEqual(t, mock.MostAtOnce(), 4)
 }
 
-func TestCaptureOfSomePagesIsPartial(t *testing.T) {
+func TestAListOfSomePagesIsPartial(t *testing.T) {
 	mock := captureAccount(t)
 	mock.Handle("ec2:DescribeSubnets", func(call testaws.Call) testaws.Reply {
 		if call.Form.Has("NextToken") {
@@ -126,9 +126,8 @@ func TestCaptureOfSomePagesIsPartial(t *testing.T) {
 		}
 		return testaws.Reply{Body: captureSubnet("subnet-1") + "<nextToken>more</nextToken>"}
 	})
-	file, _ := capturedFor(t, capturePinned)
 
-	result := captureResult(t, strings.Replace(capturePinned, "use: nodes", "use: other", 1), "--snapshot", file)
+	result := captureResult(t, strings.Replace(capturePinned, "use: nodes", "use: other", 1), "--live")
 
 	assert.Equal(t, report.Unknown, result.Verdict)
 	assert.Contains(t, fmt.Sprint(result.Unchecked), "ec2:DescribeSubnets failed (InvalidNextToken")
@@ -217,16 +216,17 @@ func captureZone(letter string) string {
 	return "<item><zoneName>us-west-2" + letter + "</zoneName><zoneState>available</zoneState><zoneType>availability-zone</zoneType></item>"
 }
 
-func TestCaptureGoesOnPastASlowCall(t *testing.T) {
+func TestCaptureGivesUpOnASlowCall(t *testing.T) {
 	captureAccount(t).Handle("ec2:DescribeVpcs", func(call testaws.Call) testaws.Reply {
 		<-call.Gone
 		return testaws.Reply{}
 	})
 
-	_, got := captured(t, "--no-cluster", "--aws-timeout", "1s")
+	got := run(t, "snapshot", "-", "--no-cluster", "--aws-timeout", "1s")
 
-	assert.Contains(t, got.stdout, "ec2:DescribeVpcs (no answer in time)")
-	assert.Contains(t, got.stdout, "Subnets 1")
+	assert.Equal(t, 1, got.code)
+	assert.Contains(t, got.stderr, "ec2:DescribeVpcs (no answer in time)")
+	assert.Empty(t, got.stdout)
 }
 
 func TestCaptureThatIsInterruptedKeepsTheOldFile(t *testing.T) {

@@ -178,7 +178,7 @@ func TestClusterEditLeavesTheLastAppliedAnnotation(t *testing.T) {
 
 func TestClusterNodesThatCannotBeReadAreNotCountedAsNone(t *testing.T) {
 	allowReading(t, useStoredCluster(t), "ec2nodeclasses, nodepools")
-	const unread = "nodeclaims.karpenter.sh could not be read"
+	const unread = "the NodeClaims could not be read"
 	edit := []string{"edit", "api", "--set", "spec.tags.team=maps", "--dry-run", "--fail-on=", "--max-replaced", "5"}
 
 	allowed, denied := run(t, edit...), run(t, append(edit, "--as", "reader")...)

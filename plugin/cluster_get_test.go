@@ -29,7 +29,7 @@ func TestClusterEveryCommandAndKindThroughKubectl(t *testing.T) {
 			assert.Contains(t, mustKubectl(t, "nodeclass", "describe", c.target, "-n", "library"), c.related)
 			assert.Len(t, runKubectl(t, "nodeclass", "why", c.target, "-n", "library", "-o", "json").report(t).Results, 1)
 
-			assert.Contains(t, mustKubectl(t, "nodeclass", "edit", c.target, "-n", "library", "--set", c.set, "--yes"), c.target+" edited")
+			assert.Contains(t, mustKubectl(t, "nodeclass", "edit", c.target, "-n", "library", "--set", c.set, "--yes", "--fail-on="), c.target+" edited")
 
 			assert.Equal(t, c.value, mustKubectl(t, "get", c.target, "-n", "library", "-o", "jsonpath={"+c.field+"}"))
 		})

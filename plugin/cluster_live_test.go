@@ -21,7 +21,8 @@ func TestClusterAndAWSTogether(t *testing.T) {
 	assert.Equal(t, report.Unknown, run(t, append(edit, "--dry-run")...).report(t).Results[0].Verdict)
 	assert.Equal(t, report.NotReady, run(t, append(edit, "--dry-run", "--live")...).report(t).Results[0].Verdict)
 
-	saved := run(t, append(edit, "--yes", "--live")...)
+	assert.Equal(t, 2, run(t, append(edit, "--yes", "--live")...).code)
+	saved := run(t, append(edit, "--yes", "--live", "--fail-on=")...)
 	require.Equal(t, 0, saved.code, saved.stderr)
 	assert.NotContains(t, run(t, "describe", "golden").stdout, "term-matches-nothing")
 	assert.Contains(t, run(t, "describe", "golden", "--live").stdout, "term-matches-nothing")
@@ -35,7 +36,7 @@ func TestClusterUIAsksAWSAboutAChangedSelector(t *testing.T) {
 	ui.press("(?s)EC2NodeClass/golden.*subnet-1.*ami-0600d")
 	ui.press("No change yet", "e")
 	screen := ui.press("golden unknown", "C-g")
-	assert.Contains(t, screen, "may replace nodes: facts are missing")
+	assert.NotContains(t, screen, "may replace", "the class has no nodes")
 	assert.Contains(t, screen, "Ctrl-S asks AWS")
-	ui.press("(?s)golden ready.*replaces nodes.*Save this", "C-s")
+	ui.press("(?s)golden ready.*No node gets replaced.*Save this", "C-s")
 }

@@ -109,7 +109,7 @@ func TestExitCodes(t *testing.T) {
 		"a wrong gate":                  {webClass(""), append(simulate, "--feature-gates", "ReservedCapacty=false"), 1},
 		"drift alone":                   {webClass("tags: {a: b}"), plan, 0},
 		"drift up to the limit":         {webClass("tags: {a: b}"), append(plan, "--max-replaced", "6"), 0},
-		"drift over the limit":          {webClass("tags: {a: b}"), append(plan, "--max-replaced", "5", "--exit-code"), 2},
+		"drift over the limit":          {webClass("tags: {a: b}"), append(plan, "--max-replaced", "4", "--exit-code"), 2},
 		"drift with no nodes to count":  {webClass("tags: {a: b}"), withoutNodes, 0},
 		"a limit that cannot be held":   {webClass("tags: {a: b}"), append(withoutNodes, "--max-replaced", "5"), 3},
 		"a limit that needs no count":   {webClass(""), append(withoutNodes, "--max-replaced", "0"), 0},

@@ -131,7 +131,7 @@ func sandboxAppliesSets(t *testing.T) {
 
 	refused := simulate("[hush-hush]", "--apply-resources")
 	assert.Equal(t, 2, refused.code)
-	assert.Contains(t, refused.stderr, "the sandbox refuses ConfigMap/extra")
+	assert.Contains(t, refused.stdout, "a Cluster refuses ConfigMap default/extra")
 	assert.NotContains(t, refused.stdout+refused.stderr, "hush-hush")
 	assert.Equal(t, "false", applied())
 	assert.Equal(t, "False", sandboxCondition(t, "clusterresourceset/extras", "ResourcesApplied"))

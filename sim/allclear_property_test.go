@@ -202,8 +202,9 @@ func inSameBranch(a, b string) bool {
 // comesBack tells the fields whose edit changes nothing: a default or a controller restores them, or nothing stores them.
 func comesBack(kind, path string) bool {
 	return fieldpath.WithinAny(path, map[string][]string{
-		"Cluster":    {"spec.controlPlaneRef.apiVersion", "spec.infrastructureRef.apiVersion"},
-		"AWSCluster": {"spec.network.subnets"},
+		"Cluster":            {"spec.controlPlaneRef.apiVersion", "spec.infrastructureRef.apiVersion"},
+		"AWSCluster":         {"spec.network.subnets"},
+		"ClusterResourceSet": {"spec.strategy"},
 	}[kind])
 }
 

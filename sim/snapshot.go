@@ -67,6 +67,11 @@ func (s Scope) Listed(state manifest.State) map[schema.GroupKind]bool {
 	s.Plan, s.Prune = true, false // pruning deletes only what the snapshot holds
 	for _, query := range slices.Concat(s.Queries(), s.UndeclaredQueries(s.undeclaredKinds()), s.FollowUps(state.Objects)) {
 		read := query.Read()
+		// A capture of a cluster tries every declared kind. One of exports has tried only those that they held, and says as little of the rest.
+		_, tried := listed[query.Kind.GroupKind]
+		if kind := kindOf(query.Kind.GroupKind); !tried && kind != nil && kind != engine.Secret && kind != engine.ConfigMap {
+			continue
+		}
 		if !answered[read] && !answered[manifest.Read{Kind: read.Kind}] && !answered[manifest.Read{Kind: read.Kind, Namespace: read.Namespace}] {
 			listed[query.Kind.GroupKind] = false
 		}

@@ -1,6 +1,7 @@
 package testaws
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -36,6 +37,8 @@ func (c Call) Filter(name string) []string {
 // Reply is an answer: what stands inside the reply's XML, or its JSON; or else an error's code.
 type Reply struct {
 	Body, Code string
+	// Raw, if set, is sent as it is, with status 200.
+	Raw string
 }
 
 // Mock is an account that is empty, but for what its handlers say.
@@ -105,7 +108,7 @@ func (m *Mock) serve(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Amzn-ErrorType", reply.Code)
 		w.WriteHeader(http.StatusBadRequest)
 	}
-	fmt.Fprint(w, reply.text(call.Action))
+	fmt.Fprint(w, cmp.Or(reply.Raw, reply.text(call.Action)))
 }
 
 func readCall(r *http.Request) Call {

@@ -91,9 +91,20 @@ var volumeTooSmall = &rule{
 				finding.Field, finding.Message = mappingsField, fmt.Sprintf("by %s's default, %s", c.AMIFamily(), finding.Message)
 				finding.Fix = fmt.Sprintf("Add a mapping for %s with a volumeSize of %dGi or more.", device, needed)
 			}
+			if mapping.EBS.SnapshotID == nil && c.mayChooseOtherImages() {
+				finding.Severity, finding.Message = report.Warning, finding.Message+", unless a newer image that is not at hand is chosen"
+			}
 			c.raise(finding)
 		}
 	},
+}
+
+// mayChooseOtherImages reports whether an image that the account does not show could win over those that it does.
+func (c *checker) mayChooseOtherImages() bool {
+	terms := c.Spec.AMISelectorTerms
+	pinned := len(terms) == 1 && (terms[0].ID != "" || terms[0].Alias != "" || terms[0].SSMParameter != "")
+	outcome := c.Outcome(v1.ConditionTypeAMIsReady)
+	return outcome.Incomplete && !outcome.StoodIn && !pinned
 }
 
 // neededSize returns the largest snapshot that a mapping may be made from, and what that belongs to.
