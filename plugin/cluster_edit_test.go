@@ -179,11 +179,11 @@ func TestClusterEditLeavesTheLastAppliedAnnotation(t *testing.T) {
 func TestClusterNodesThatCannotBeReadAreNotCountedAsNone(t *testing.T) {
 	allowReading(t, useStoredCluster(t), "ec2nodeclasses, nodepools")
 	const unread = "the NodeClaims could not be read"
-	edit := []string{"edit", "api", "--set", "spec.tags.team=maps", "--dry-run", "--fail-on=", "--max-replaced", "5"}
+	edit := []string{"edit", "batch", "--set", "spec.tags.team=maps", "--dry-run", "--fail-on=", "--max-replaced", "5"}
 
 	allowed, denied := run(t, edit...), run(t, append(edit, "--as", "reader")...)
 
-	assert.Equal(t, 0, allowed.code)
+	assert.Equal(t, 0, allowed.code, allowed.stdout)
 	assert.NotContains(t, allowed.stdout, unread)
 	assert.Equal(t, 3, denied.code)
 	assert.Contains(t, denied.stdout, unread)

@@ -36,6 +36,16 @@ func TestMotoSandboxObjects(t *testing.T) {
 		run(t, "edit", "--sandbox", "web", "--set", "spec.tags.team=a", "--yes")
 		assert.Equal(t, "a", sandboxField(t, "ec2nodeclass/web", ".spec.tags.team"))
 	})
+	t.Run("drift", func(t *testing.T) {
+		drifted := func() string {
+			run(t, "simulate", "--sandbox", demoNow)
+			return sandboxField(t, "nodeclaim/general-4xq7b", `.status.conditions[?(@.type=="Drifted")].reason`)
+		}
+		assert.Equal(t, "NodeClassDrift", drifted())
+		assert.Contains(t, run(t, "why", "--sandbox", demoNow, "nodeclaim/general-4xq7b").stdout, "NodeClassDrift")
+		run(t, "edit", "--sandbox", "web", "--set", "spec.tags=null", "--yes")
+		assert.Empty(t, drifted())
+	})
 	t.Run("what the server must not hold", sandboxKeepsAside)
 	t.Run("what a webhook would refuse", sandboxCatchesUpOnWebhooks)
 	t.Run("resource sets", sandboxAppliesSets)
@@ -69,12 +79,16 @@ items:
   kind: ConfigMap
   metadata: {name: orphan, ownerReferences: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, name: gone, uid: a}]}
 - {apiVersion: v1, kind: ConfigMap, metadata: {name: held, namespace: fresh, finalizers: [example.com/hold]}}
+- {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachine, metadata: {name: aside, namespace: default}, spec: {instanceType: x}}
 - {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: shop}}
 `)
 	loaded := sandboxRun(t, "sandbox", "load", "--state", state)
 	assertGolden(t, "sandbox-load-aside", loaded.stdout)
 	overlay := fileText(t, filepath.Join(os.Getenv("KUBECTL_NODECLASS_HOME"), "sandboxes/default/objects.json"))
 	assert.Contains(t, overlay, "broken")
+	assert.Contains(t, overlay, "aside")
+	assert.Contains(t, sandboxRun(t, "get", "awsmachines", "--sandbox").stdout, "aside")
+	assert.Contains(t, run(t, "describe", "awsmachine/aside", "--sandbox").stdout, "AWSMachine/aside")
 	assert.NotRegexp(t, "hush-hush|aHVzaC1odXNo", overlay)
 	assert.Empty(t, sandboxField(t, "nodes", ".items[*].metadata.name"))
 	assert.NotContains(t, sandboxTool(t, "kubectl", "get", "configmap", "held", "-n", "fresh", "-o", "jsonpath={.metadata.finalizers}"), "hold")
@@ -129,13 +143,14 @@ func sandboxAppliesSets(t *testing.T) {
 	simulate("high", "--apply-resources")
 	assert.Equal(t, "high", sandboxField(t, "configmap/extra", ".data.level"))
 
-	refused := simulate("[hush-hush]", "--apply-resources")
+	const badKey = "hush-hush, not a key: x" // only a real API server refuses it
+	refused := simulate(badKey, "--apply-resources")
 	assert.Equal(t, 2, refused.code)
-	assert.Contains(t, refused.stdout, "a Cluster refuses ConfigMap default/extra")
+	assert.Contains(t, refused.stderr, "the sandbox refuses ConfigMap/extra")
 	assert.NotContains(t, refused.stdout+refused.stderr, "hush-hush")
 	assert.Equal(t, "false", applied())
 	assert.Equal(t, "False", sandboxCondition(t, "clusterresourceset/extras", "ResourcesApplied"))
-	assert.NotRegexp(t, "written|updated", simulate("[hush-hush]", "--apply-resources").stderr)
+	assert.NotRegexp(t, "written|updated", simulate(badKey, "--apply-resources").stderr)
 }
 
 func TestClusterSandboxDownKeepsWhatWasThere(t *testing.T) {

@@ -173,3 +173,13 @@ func TestClusterSandboxUpThroughKind(t *testing.T) {
 	assert.Equal(t, []string{"somebody-elses"}, docker.containers())
 	assert.Equal(t, "# the user's own\n", fileText(t, users))
 }
+
+func TestSandboxUpSeesThroughPodmansDockerCommand(t *testing.T) {
+	sandboxHome(t)
+	docker := useDockerStandIn(t, "docker")
+	docker.set("version", "podman version 5.2.0")
+	docker.set("fail-info", "no machine is running")
+	require.NoError(t, os.Symlink("docker", filepath.Join(os.Getenv("PATH"), "podman")))
+
+	assert.Contains(t, run(t, "sandbox", "up").stderr, "the podman engine does not answer")
+}

@@ -14,7 +14,7 @@ import (
 
 // question is how the commands differ.
 type question struct {
-	plan, verify, explain bool
+	plan, verify, explain, rehash bool
 	// stored gives results to the objects that only the state has.
 	stored bool
 	target *Target
@@ -44,6 +44,7 @@ func simulate(ctx context.Context, input Input, asked question) (*simulation, er
 		return nil, err
 	}
 	s.run.Planning, s.run.Verifying, s.run.Explaining = asked.plan, asked.verify, asked.explain
+	s.run.Rehashing = asked.rehash
 	s.run.Unedited, s.run.Listed = len(input.Manifests) == 0, input.Listed
 	if err := s.takeIn(asked); err != nil {
 		return nil, err

@@ -21,6 +21,7 @@ step() {
 }
 
 case "$1" in
+-v) cat version 2>/dev/null || echo "Docker version 28.0.0" ;;
 info)
 	step info
 	echo '{"CgroupDriver": "systemd", "CgroupVersion": "2"}'

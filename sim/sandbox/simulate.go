@@ -166,6 +166,9 @@ func reconcile(ctx context.Context, cluster *kube.Cluster, rehearsal Rehearsal, 
 	if err != nil {
 		return nil, err
 	}
+	if rehearsal.ApplyResources {
+		input.State = kube.WithoutRefusals(input.State)
+	}
 	rep, err := sim.SimulateStored(ctx, input)
 	if err != nil {
 		return nil, err

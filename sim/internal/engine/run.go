@@ -31,6 +31,8 @@ type Run struct {
 	Unedited bool
 	// Verifying means that a plan is made to test the simulator, so a stored status may not stand in for missing facts.
 	Verifying bool
+	// Rehashing means that no controller has seen the edits of stored objects, so that their hash annotations are out of date.
+	Rehashing bool
 	// Focus is the object that why or render asks about, unless that is yet to be generated.
 	Focus *Object
 	// Explaining means that why asks. Causes are then the objects to which the trouble of the focus leads on, nearest first.

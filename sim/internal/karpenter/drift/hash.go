@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
@@ -62,12 +63,16 @@ type hashing struct {
 	confirmed bool
 }
 
-func newHashing(scheme hashScheme, object *engine.Object, claims []*claim) hashing {
+func newHashing(run *engine.Run, scheme hashScheme, object *engine.Object, claims []*claim) hashing {
 	h := hashing{hashScheme: scheme, object: object, after: scheme.hash(object.Current)}
 	if object.Stored != nil {
 		annotations := object.Stored.GetAnnotations()
 		h.before, h.stored, h.storedVersion = h.after, annotations[h.key], annotations[h.versionKey]
 		h.withheld = private.HasDigest(object.Stored.Object["spec"])
+	}
+	if run.Rehashing && h.stored != "" && h.after != "" && !h.withheld && object.Stored.GetGeneration() > 1 {
+		h.stored, h.storedVersion = h.after, h.version
+		object.Current.SetAnnotations(lo.Assign(object.Current.GetAnnotations(), h.annotationsBefore()))
 	}
 	if object.Stored != nil && object.Edited() {
 		h.before, h.foreign = scheme.hash(object.Stored), foreignEdits(object)

@@ -68,7 +68,7 @@ func (f *family) allClaims() []*claim {
 func (f *family) judge(ctx context.Context) error {
 	f.poolCauses, f.poolHashes = map[string][]string{}, map[string]hashing{}
 	if f.object = f.cluster.Run.Get(controller.ClassKind, "", f.name); f.object != nil {
-		f.hash = newHashing(classScheme(f.cluster), f.object, f.allClaims())
+		f.hash = newHashing(f.cluster.Run, classScheme(f.cluster), f.object, f.allClaims())
 		f.hashCauses = f.hash.causes()
 		f.class, _ = f.object.Memo.(*controller.Class)
 		if f.class == nil && len(f.allClaims()) > 0 {
@@ -103,7 +103,7 @@ type poolJudge struct {
 }
 
 func (f *family) newPoolJudge(pool *controller.Pool) *poolJudge {
-	p := &poolJudge{family: f, pool: pool, poolHash: newHashing(poolScheme, pool.Object, f.claims[pool.Name])}
+	p := &poolJudge{family: f, pool: pool, poolHash: newHashing(f.cluster.Run, poolScheme, pool.Object, f.claims[pool.Name])}
 	f.poolCauses[pool.Name], f.poolHashes[pool.Name] = p.poolHash.causes(), p.poolHash
 	if len(f.claims[pool.Name]) == 0 {
 		return p

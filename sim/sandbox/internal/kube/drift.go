@@ -2,24 +2,36 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
 const driftedCondition = "Drifted"
 
 var claimKind = schema.GroupKind{Group: "karpenter.sh", Kind: "NodeClaim"}
 
-// MarkDrift gives NodeClaims the Drifted condition that is predicted, or takes it away. It replaces no node.
-func (c *Cluster) MarkDrift(ctx context.Context, drift []report.Difference, state map[Key]*manifest.Object, now time.Time, log *Log) error {
-	for _, difference := range drift {
+// MarkDrift renews the hashes of edited classes and pools, and gives NodeClaims the Drifted condition or takes it away. It replaces no node.
+func (c *Cluster) MarkDrift(ctx context.Context, drift sim.StoredDrift, state map[Key]*manifest.Object, now time.Time, log *Log) error {
+	for _, object := range drift.Rehashed {
+		if stored := state[KeyOf(object)]; stored != nil && IsStored(stored) {
+			if err := c.renewHash(ctx, object, log); err != nil {
+				return err
+			}
+		}
+	}
+	for _, difference := range drift.Claims {
 		key := Key{GroupKind: claimKind, Name: difference.Name}
 		stored := state[key]
 		if stored == nil || !IsStored(stored) {
@@ -45,5 +57,19 @@ func (c *Cluster) MarkDrift(ctx context.Context, drift []report.Difference, stat
 		}
 		log.Writes = append(log.Writes, Write{key, what})
 	}
+	return nil
+}
+
+func (c *Cluster) renewHash(ctx context.Context, object *unstructured.Unstructured, log *Log) error {
+	key := KeyOf(object)
+	hashes := lo.PickBy(object.GetAnnotations(), func(name, _ string) bool { return strings.HasPrefix(name, key.Group+"/") })
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": hashes}})
+	if err != nil {
+		return err
+	}
+	if _, err := c.note(c.at(key).Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: updating.FieldManager})); err != nil {
+		return c.explain("writing back "+key.String(), err)
+	}
+	log.Writes = append(log.Writes, Write{key, "hash renewed"})
 	return nil
 }

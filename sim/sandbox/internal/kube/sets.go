@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +41,27 @@ type delivery struct {
 }
 
 type setResource struct{ set, resource Key }
+
+// WithoutRefusals returns a state whose bindings do not show what content was refused, so that Deliver gets to try it again.
+func WithoutRefusals(state []*manifest.Object) []*manifest.Object {
+	state = slices.Clone(state)
+	for i, object := range state {
+		if object.GetKind() != bindingKind {
+			continue
+		}
+		binding := *object
+		binding.Object = object.DeepCopy().Object
+		for _, record := range listAt(binding.Object, "spec.bindings") {
+			for _, listed := range listAt(record, "resources") {
+				if entry, _ := listed.(map[string]any); entry["applied"] != true {
+					delete(entry, "hash")
+				}
+			}
+		}
+		state[i] = &binding
+	}
+	return state
+}
 
 // Deliver really applies what the results' bindings call applied. Where the server refuses, it corrects the results.
 func (c *Cluster) Deliver(ctx context.Context, results []report.Result, state map[Key]*manifest.Object, log *Log) error {
