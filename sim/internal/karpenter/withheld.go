@@ -31,7 +31,8 @@ func leaveWithheldOpen(object *engine.Object, class *controller.Class) error {
 		delete(template, "UserData")
 	}
 	object.Unchecked(userDataField, private.Why)
-	if result.Verdict != report.Ready || class.Crash != nil || !class.Cluster.DryRuns() || wasValidated(class) {
+	validatesDigest := class.Crash == nil && class.Cluster.DryRuns() && !wasValidated(class)
+	if result.Verdict != report.Ready || !validatesDigest {
 		return nil
 	}
 	result.Verdict = report.Unknown
