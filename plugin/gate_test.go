@@ -57,6 +57,7 @@ func TestOldManifestsAreReadAsNewOnesAre(t *testing.T) {
 	rep := run(t, "plan", "-k", old, "--state", old, "--var", "TEAM=a", "-o", "json").report(t)
 
 	assert.Equal(t, report.None, rep.Changes[0].Action, "%+v", rep.Changes[0].Fields)
+	assert.Contains(t, run(t, "simulate", "-k", old, "-o", "sarif").stdout, `/kustomization.yaml"`)
 }
 
 func TestClusterDeniedIsNotAbsent(t *testing.T) {
