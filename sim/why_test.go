@@ -154,3 +154,16 @@ func TestKarpenterTakesItsKubernetesVersionFromTheAPIServer(t *testing.T) {
 	assert.NotEqual(t, imagesWith(nil), served)
 	assert.Equal(t, imagesWith(nil), imagesWith(func(input *sim.Input) { input.ServerVersion, input.KubernetesVersion = "1.35", "1.34" }))
 }
+
+func TestAMachineThatAQuotaStopsIsNotPromisedAnInstance(t *testing.T) {
+	s := capaLaunch(capaSound)
+	require.NotEmpty(t, resultOf(t, s.plan(t), "AWSMachine", "one").Actions)
+	s.state = documents(s.state, capaAWSMachine(capaSound)+
+		"\nstatus: {ready: false, conditions: [{type: InstanceReady, status: 'False', message: VcpuLimitExceeded, lastTransitionTime: '2026-11-20T09:00:00Z'}]}")
+
+	result := resultOf(t, s.plan(t), "AWSMachine", "one")
+
+	assert.Equal(t, report.NotReady, result.Verdict)
+	assert.Empty(t, result.Actions)
+	assert.Nil(t, at(result, "status.instanceState"))
+}

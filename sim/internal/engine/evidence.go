@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -136,6 +138,12 @@ func (r *Run) HeedStoredFailures(o *Object) {
 	default:
 		o.Result.Verdict = report.NotReady
 	}
+	// A status with a ready field tells of things that were made, and a request that fails makes none.
+	if fieldpath.Get(o.Current.Object, "status.ready") != nil {
+		o.Current.Object["status"] = runtime.DeepCopyJSONValue(o.Stored.Object["status"])
+		o.Result.Actions = slices.DeleteFunc(o.Result.Actions, func(action report.Action) bool { return !open && action.Verb == report.Create })
+		return
+	}
 	o.keepConditions(slices.Concat(causes, sums))
 }
 
@@ -170,7 +178,4 @@ func (o *Object) keepConditions(kept []Condition) {
 		}
 	}
 	status["conditions"] = entries
-	if status["ready"] == true {
-		status["ready"] = fieldpath.Get(o.Stored.Object, "status.ready") == true
-	}
 }
