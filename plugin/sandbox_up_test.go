@@ -25,11 +25,11 @@ func TestSandboxUpExplainsAFailureAndCleansUp(t *testing.T) {
 		},
 		"a failed pull of the node": {
 			script: map[string]string{"fail-pull-node": "toomanyrequests"},
-			says:   `(?s)cannot pull kindest/node:.*docker login.*--node-image.*toomanyrequests`,
+			says:   `(?s)cannot pull docker.io/kindest/node:.*docker login.*--node-image.*toomanyrequests`,
 		},
 		"a failed pull of LocalStack": {
 			script: map[string]string{"fail-pull-localstack": "manifest unknown", "hang-kubeadm": ""},
-			says:   `(?s)cannot pull localstack/localstack:4.14.0.*--localstack-image.*manifest unknown`,
+			says:   `(?s)cannot pull docker.io/localstack/localstack:4.14.0.*--localstack-image.*manifest unknown`,
 		},
 		"a busy port": {
 			script: map[string]string{"fail-run-localstack": "Bind for 127.0.0.1:4566 failed: port is already allocated", "hang-kubeadm": ""},
@@ -37,7 +37,7 @@ func TestSandboxUpExplainsAFailureAndCleansUp(t *testing.T) {
 		},
 		"no token": {
 			script: map[string]string{"localstack-state": "exited 55", "hang-kubeadm": ""}, args: []string{"--localstack-image", "localstack/localstack:latest"},
-			says: `code 55: localstack/localstack:latest needs a token; set LOCALSTACK_AUTH_TOKEN, or use localstack/localstack:4.14.0`,
+			says: `code 55: localstack/localstack:latest needs a token; set LOCALSTACK_AUTH_TOKEN, or use docker.io/localstack/localstack:4.14.0`,
 		},
 		"a wrong token": {
 			script: map[string]string{"localstack-state": "exited 55", "hang-kubeadm": ""}, token: "ls-hush", says: `code 55: it did not accept LOCALSTACK_AUTH_TOKEN`,
@@ -154,7 +154,7 @@ func TestClusterSandboxUpThroughKind(t *testing.T) {
 
 	up := sandboxRun(t, "sandbox", "up")
 	assert.Contains(t, up.stderr, "kind:       starting control-plane")
-	assert.Regexp(t, `run --detach --name \S+-localstack --label kubectl-nodeclass.sandbox=\S+ --publish 127.0.0.1::4566 --env LOCALSTACK_AUTH_TOKEN localstack/localstack:4.14.0\n`, docker.calls())
+	assert.Regexp(t, `run --detach --name \S+-localstack --label kubectl-nodeclass.sandbox=\S+ --publish 127.0.0.1::4566 --env LOCALSTACK_AUTH_TOKEN docker.io/localstack/localstack:4.14.0\n`, docker.calls())
 	assert.Contains(t, sandboxTool(t, "kubectl", "api-resources"), "microk8sconfigs")
 	made := docker.containers()
 	require.Len(t, made, 3)
@@ -162,7 +162,7 @@ func TestClusterSandboxUpThroughKind(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), private.Mode().Perm())
 
-	sandboxRun(t, "sandbox", "up")
+	sandboxRun(t, "sandbox", "up", "--localstack-image", "localstack/localstack:4.14.0")
 	assert.Contains(t, docker.calls(), "start "+made[0]+" "+made[1])
 	assert.Contains(t, run(t, "sandbox", "up", "--node-image", "kindest/node:v1.35.0").stderr, "exists, with other images")
 	docker.set("fail-start", "no space left")

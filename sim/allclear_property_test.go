@@ -3,6 +3,7 @@ package sim_test
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -161,21 +162,30 @@ func TestNoEditGetsAnAllClearUnproved(t *testing.T) {
 
 func mutateEveryField(t *testing.T, input sim.Input, stored *manifest.Object, tool string) {
 	t.Helper()
-	random := rand.New(rand.NewPCG(16, uint64(len(tool))))
 	fieldpath.Walk("spec", stored.Object["spec"], func(path string, value any) bool {
 		if path == "spec" {
 			return true
 		}
-		kind := reflect.ValueOf(value).Kind()
-		deletes := kind == reflect.Map || kind == reflect.Slice || random.IntN(2) == 0
-		written := writtenAs(stored)
-		mutate(written.Object, path, deletes, random)
-		input.Manifests = []*manifest.Object{written}
-		rep, err := sim.Plan(t.Context(), input)
-		require.NoError(t, err)
-		assertShownAndProved(t, rep, stored, path, fmt.Sprintf("%s, deleted: %t", path, deletes), tool == "unknown" && deletes)
+		tryEdit(t, input, stored, tool, path, true)
+		if kind := reflect.ValueOf(value).Kind(); kind != reflect.Map && kind != reflect.Slice {
+			tryEdit(t, input, stored, tool, path, false)
+		}
 		return true
 	})
+}
+
+func tryEdit(t *testing.T, input sim.Input, stored *manifest.Object, tool, path string, deletes bool) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(16, uint64(crc32.ChecksumIEEE([]byte(tool+path))))) // the walk has no fixed order
+	written := writtenAs(stored)
+	mutate(written.Object, path, deletes, random)
+	input.Manifests = []*manifest.Object{written}
+	rep, err := sim.Plan(t.Context(), input)
+	if err != nil { // kubectl cannot make a patch either
+		require.ErrorContains(t, err, "does not contain declared merge key")
+		return
+	}
+	assertShownAndProved(t, rep, stored, path, fmt.Sprintf("%s, deleted: %t", path, deletes), tool == "unknown" && deletes)
 }
 
 func assertShownAndProved(t *testing.T, rep *report.Report, stored *manifest.Object, path, edit string, mayBeKept bool) {

@@ -147,13 +147,14 @@ func (s *Sandbox) resume(ctx context.Context, options Options) (resumed bool, er
 // checkSame refuses options that the existing sandbox would silently ignore.
 func (s *Sandbox) checkSame(options Options) error {
 	differs := func(wished, has string) bool { return wished != "" && wished != has }
+	short := func(image string) string { return strings.TrimPrefix(image, "docker.io/") }
 	var has string
 	switch record := s.record; {
 	case options.Attach != nil && record.Runtime != "":
 		has = "containers of its own"
 	case options.Attach != nil && options.Attach.endpoint() != record.Endpoint:
 		has = "the emulator at " + record.Endpoint
-	case differs(options.NodeImage, record.NodeImage), differs(options.LocalStackImage, record.LocalStackImage):
+	case differs(short(options.NodeImage), short(record.NodeImage)), differs(short(options.LocalStackImage), short(record.LocalStackImage)):
 		has = "other images"
 	case options.Port != 0 && !strings.HasSuffix(record.Endpoint, fmt.Sprintf(":%d", options.Port)):
 		has = "the emulator at " + record.Endpoint
