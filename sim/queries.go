@@ -180,7 +180,7 @@ func (s Scope) kinds() []*engine.Kind {
 
 // ofClusterAPI kinds refer to nothing outside their namespace, so no other is read.
 func ofClusterAPI(kind *engine.Kind) bool {
-	return kind.Namespaced && strings.HasSuffix(kind.Group, clusterapi.Group)
+	return kind.Namespaced && engine.OfClusterAPI(kind.Group)
 }
 
 func (s Scope) namespaces() []string {

@@ -33,12 +33,21 @@ func isKustomization(file string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
 }
 
+// KustomizationIn returns the kustomization file of a folder, or "".
+func KustomizationIn(folder string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		file := filepath.Join(folder, name)
+		if _, err := os.Stat(file); err == nil {
+			return file
+		}
+	}
+	return ""
+}
+
 // kustomizationAt returns the folder of the kustomization that a path is or holds, or "".
 func kustomizationAt(path string) string {
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			return path
-		}
+	if KustomizationIn(path) != "" {
+		return path
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && isKustomization(path) {
 		return filepath.Dir(path)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/sandbox/internal/kube"
@@ -194,7 +194,7 @@ func catchUpOnWebhooks(ctx context.Context, input *sim.Input) ([]report.Result, 
 	creation := *input
 	creation.Manifests, creation.State = nil, nil
 	for _, object := range input.State {
-		if kube.IsNew(object) && strings.HasSuffix(object.GroupVersionKind().Group, clusterapi.Group) {
+		if kube.IsNew(object) && engine.OfClusterAPI(object.GroupVersionKind().Group) {
 			creation.Manifests = append(creation.Manifests, object)
 		} else {
 			creation.State = append(creation.State, object)

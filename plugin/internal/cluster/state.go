@@ -66,10 +66,13 @@ func (c *Client) readInto(ctx context.Context, state *State, queries []sim.Query
 	if err := c.discover(ctx, "/apis", &metav1.APIGroupList{}); err != nil {
 		return c.explain("connecting to "+c.Name(), err)
 	}
-	state.ServerVersion = c.ServerVersion(ctx)
 	found, answers := make([][]*manifest.Object, len(queries)), make([]Answer, len(queries))
 	var group errgroup.Group
 	group.SetLimit(inFlight)
+	group.Go(func() error {
+		state.ServerVersion = c.ServerVersion(ctx)
+		return nil
+	})
 	for i, query := range queries {
 		group.Go(func() error {
 			answers[i].Query = query

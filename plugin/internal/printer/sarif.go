@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
-	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -94,7 +94,7 @@ func describeRule(run *sarif.Run, rule report.Rule) {
 func location(ref, source string) *sarif.Location {
 	place := sarif.NewLocation().AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(ref))
 	file, line := splitSource(source)
-	file = kustomizationIn(file)
+	file = cmp.Or(manifest.KustomizationIn(file), file)
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
 		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
 			file = relative
@@ -104,14 +104,4 @@ func location(ref, source string) *sarif.Location {
 	return place.WithPhysicalLocation(sarif.NewPhysicalLocation().
 		WithArtifactLocation(sarif.NewArtifactLocation().WithURI(uri.String())).
 		WithRegion(sarif.NewRegion().WithStartLine(line)))
-}
-
-// kustomizationIn returns the file that stands for a folder given to -k, or else the path itself.
-func kustomizationIn(path string) string {
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			return filepath.Join(path, name)
-		}
-	}
-	return path
 }

@@ -2,11 +2,9 @@
 package gaps
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/clusterapi"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
@@ -85,7 +83,7 @@ func (e export) followOwners() {
 	for _, objects := range e.byKind {
 		for _, object := range objects {
 			for _, owner := range ownersOf(object) {
-				ours := owner.kind.Group == claimKind.Group || strings.HasSuffix(owner.kind.Group, clusterapi.Group)
+				ours := owner.kind.Group == claimKind.Group || engine.OfClusterAPI(owner.kind.Group)
 				if ours && !isDeleting(object) {
 					e.demand(owner)
 				}

@@ -6,17 +6,19 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/applier"
 )
 
 // Manager names the tool that keeps an object in step with a source, or is "".
 func Manager(o *object) string {
 	labels, annotations := o.GetLabels(), o.GetAnnotations()
-	application, _, _ := strings.Cut(annotations["argocd.argoproj.io/tracking-id"], ":")
+	application, _, _ := strings.Cut(annotations[applier.ArgoTracking], ":")
 	// Argo CD before 3.0 marks objects only with a label that charts use too, so its field manager has to tell.
 	if slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, "argocd-") }) {
 		application = cmp.Or(application, labels["app.kubernetes.io/instance"])
 	}
-	application = cmp.Or(application, labels["argocd.argoproj.io/instance"])
+	application = cmp.Or(application, labels[applier.ArgoInstance])
 	const kustomization, release = "kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/"
 	_, ofTopology := labels["topology.cluster.x-k8s.io/owned"]
 	switch {
@@ -26,8 +28,8 @@ func Manager(o *object) string {
 		return "Flux (Kustomization " + words("/", labels[kustomization+"namespace"], labels[kustomization+"name"]) + ")"
 	case labels[release+"name"] != "":
 		return "Flux (HelmRelease " + words("/", labels[release+"namespace"], labels[release+"name"]) + ")"
-	case annotations["meta.helm.sh/release-name"] != "":
-		return "Helm (release " + annotations["meta.helm.sh/release-name"] + ")"
+	case annotations[applier.HelmRelease] != "":
+		return "Helm (release " + annotations[applier.HelmRelease] + ")"
 	case labels["app.kubernetes.io/managed-by"] == "Helm":
 		return "Helm"
 	case ofTopology:

@@ -22,8 +22,9 @@ type chain struct {
 	class *engine.Object
 }
 
-func newChain(run *engine.Run, pools map[string][]*controller.Pool) chain {
-	c := chain{run: run}
+// newChain makes the class a subject, so that it gets simulated.
+func newChain(run *engine.Run, pools map[string][]*controller.Pool) *chain {
+	c := &chain{run: run}
 	poolName, className := run.Focus.Name, ""
 	if run.Focus.Kind != controller.PoolKind {
 		claim := drift.ClaimInFocus(run)
@@ -32,18 +33,20 @@ func newChain(run *engine.Run, pools map[string][]*controller.Pool) chain {
 		}
 		poolName, className = claim.Current.GetLabels()[karpv1.NodePoolLabelKey], fieldpath.Text(claim.Current.Object, "spec.nodeClassRef.name")
 	}
-	for name, ofClass := range pools {
-		if at := slices.IndexFunc(ofClass, func(pool *controller.Pool) bool { return pool.Name == poolName }); at >= 0 {
-			c.pool, className = ofClass[at], name
-		}
+	c.pool = controller.PoolNamed(pools, poolName)
+	if c.pool != nil {
+		className = c.pool.ClassName()
 	}
 	c.class = run.Get(controller.ClassKind, "", className)
+	if c.class != nil {
+		c.class.Subject = true
+	}
 	return c
 }
 
 // follow gives the pool its verdict, and names the links that are in trouble as the causes of the focus's.
 // The class has been simulated, and a node in the focus explained.
-func (c chain) follow() {
+func (c *chain) follow() {
 	if c.class != nil {
 		c.run.HeedStoredFailures(c.class)
 	}
@@ -73,11 +76,11 @@ func troubled(object *engine.Object) bool {
 }
 
 // judgePool follows Karpenter's readiness controller, which copies the class's Ready into the pool's NodeClassReady.
-func (c chain) judgePool() {
+func (c *chain) judgePool() {
 	pool, name := c.pool.Object, c.pool.ClassName()
-	notReady := func(rule *report.Rule, message string) {
+	notReady := func(message string) {
 		pool.Result.Verdict = report.NotReady
-		pool.Find(rule, report.Finding{Field: classRefField, Condition: karpv1.ConditionTypeNodeClassReady, Message: message})
+		pool.Find(poolClassNotReady, report.Finding{Field: classRefField, Condition: karpv1.ConditionTypeNodeClassReady, Message: message})
 	}
 	switch {
 	case c.class == nil && c.run.Covered[controller.ClassKind.GroupKind]:
@@ -87,9 +90,9 @@ func (c chain) judgePool() {
 		pool.Result.Verdict = report.Unknown
 		pool.Unchecked("whether its class is ready", fmt.Sprintf("EC2NodeClass %s is not at hand: add it with -f or --state", name))
 	case c.class.Current.GetDeletionTimestamp() != nil:
-		notReady(poolClassNotReady, fmt.Sprintf("its EC2NodeClass %s is being deleted, so this pool launches nothing", name))
+		notReady(fmt.Sprintf("its EC2NodeClass %s is being deleted, so this pool launches nothing", name))
 	case c.class.Result.Verdict == report.NotReady:
-		notReady(poolClassNotReady, fmt.Sprintf("its EC2NodeClass %s is not ready, so this pool launches nothing", name))
+		notReady(fmt.Sprintf("its EC2NodeClass %s is not ready, so this pool launches nothing", name))
 	case c.class.Result.Verdict == report.Ready:
 		pool.Result.Verdict = report.Ready
 	default:

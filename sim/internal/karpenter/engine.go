@@ -46,11 +46,9 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	var links chain
+	var links *chain
 	if explaining || run.Explaining && run.Focus != nil && run.Focus.Kind == controller.PoolKind && !run.Focus.Rejected() {
-		if links = newChain(run, pools); links.class != nil {
-			links.class.Subject = true
-		}
+		links = newChain(run, pools)
 	}
 	if err := engine.Each(ctx, run.Subjects(controller.ClassKind), func(object *engine.Object) error {
 		return simulateClass(ctx, cluster, object, pools[object.Name])
@@ -66,7 +64,7 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	if err != nil {
 		return fmt.Errorf("checking nodes for drift: %w", err)
 	}
-	if links.run != nil {
+	if links != nil {
 		links.follow()
 	}
 	return nil

@@ -27,7 +27,7 @@ var removedKinds = map[string]string{
 	"apiregistration.k8s.io/v1beta1 APIService":             "1.22",
 }
 
-// nameRules are those of the kinds whose names are no DNS subdomains. Other built-in kinds are held to the loosest rule.
+// nameRules are those of the common built-in kinds. Any other kind is held to the loosest rule.
 var nameRules = map[string]func(string) []string{
 	"Namespace": validation.IsDNS1123Label, "Service": validation.IsDNS1123Label, "StatefulSet": validation.IsDNS1123Label,
 	"ConfigMap": validation.IsDNS1123Subdomain, "Secret": validation.IsDNS1123Subdomain, "ServiceAccount": validation.IsDNS1123Subdomain,

@@ -88,10 +88,7 @@ func (w *world) readClusters() {
 }
 
 func (w *world) readSet(object *engine.Object) error {
-	content := object.Current
-	if content == nil {
-		content = object.Stored
-	}
+	content := object.Latest()
 	typed, err := setConversion.ToHub(content)
 	if err != nil {
 		return err

@@ -25,6 +25,16 @@ func NewPool(object *engine.Object, pool *karpv1.NodePool) *Pool {
 	return &Pool{NodePool: pool, Object: object, Requirements: requirements}
 }
 
+// PoolNamed finds a pool among those of all classes, or returns nil.
+func PoolNamed(byClass map[string][]*Pool, name string) *Pool {
+	for _, pools := range byClass {
+		if at := slices.IndexFunc(pools, func(pool *Pool) bool { return pool.Name == name }); at >= 0 {
+			return pools[at]
+		}
+	}
+	return nil
+}
+
 // ClassName returns the name of the pool's EC2NodeClass, or "" if its class is of another kind.
 func (p *Pool) ClassName() string {
 	if ref := p.Spec.Template.Spec.NodeClassRef; ref != nil && ref.GroupKind() == ClassKind.GroupKind {

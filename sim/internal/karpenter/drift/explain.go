@@ -53,17 +53,16 @@ func explainDrift(ctx context.Context, cluster *controller.Cluster, pools map[st
 		undecided(focus, "its NodeClaim uses no EC2NodeClass")
 		return nil
 	}
-	for className, ofClass := range pools {
-		if slices.ContainsFunc(ofClass, func(pool *controller.Pool) bool { return pool.Name == name }) {
-			f := &family{cluster: cluster, name: className, pools: ofClass, claims: map[string][]*claim{name: {c}}}
-			if err := f.judge(ctx); err != nil {
-				return err
-			}
-			return f.explain(ctx, focus, c)
-		}
+	pool := controller.PoolNamed(pools, name)
+	if pool == nil {
+		undecided(focus, fmt.Sprintf("its NodePool %q is in neither the manifests nor the state", name))
+		return nil
 	}
-	undecided(focus, fmt.Sprintf("its NodePool %q is in neither the manifests nor the state", name))
-	return nil
+	f := &family{cluster: cluster, name: pool.ClassName(), pools: pools[pool.ClassName()], claims: map[string][]*claim{name: {c}}}
+	if err := f.judge(ctx); err != nil {
+		return err
+	}
+	return f.explain(ctx, focus, c)
 }
 
 // ClaimOfNode lets why take a node's name when the state has only the NodeClaims.
