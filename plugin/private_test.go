@@ -1,6 +1,8 @@
 package plugin_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -63,4 +65,15 @@ func TestSnapshotOfFormat2DecidesDriftWithoutTheUserData(t *testing.T) {
 	}
 	assert.Equal(t, &report.Summary{Evaluated: 1, Complete: true}, summaryWith(`"#!/bin/sh\necho first\n"`))
 	assert.Equal(t, &report.Summary{Evaluated: 1, Complete: true, Replaced: 1}, summaryWith(`"#!/bin/sh\necho second\n"`))
+}
+
+func TestSARIFHoldsNoCredentialsOfAManifestsAddress(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(webClass(""))) }))
+	defer server.Close()
+	address := strings.Replace(server.URL, "://", "://reader:hush-password@", 1) + "/class.yaml?token=hush-token"
+
+	got := run(t, "plan", "--demo", "--prune", "-f", address, "-o", "sarif")
+
+	assert.Contains(t, got.stdout, "class.yaml", got.stderr)
+	assert.NotContains(t, got.stdout, "hush-")
 }

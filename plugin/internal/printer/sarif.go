@@ -93,7 +93,7 @@ func describeRule(run *sarif.Run, rule report.Rule) {
 // location keeps paths relative, since GitHub tracks an alert by its rule and path.
 func location(ref, source string) *sarif.Location {
 	place := sarif.NewLocation().AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(ref))
-	file, line := splitSource(source)
+	file, line := splitSource(withoutCredentials(source))
 	file = cmp.Or(manifest.KustomizationIn(file), file)
 	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
 		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
