@@ -19,9 +19,9 @@ func Why(ctx context.Context, input Input, target Target) (*report.Report, error
 	explained.Skipped = []report.Skipped{}
 	for _, link := range slices.Concat([]*engine.Object{object}, s.run.Causes) {
 		s.run.HeedStoredFailures(link)
-		if link.Result.Verdict == "" && link.Kind.BearsOnNodes() && len(link.StoredConditions()) == 0 {
+		if link.Result.Verdict == "" && !link.Kind.Explained && !link.StoredAsReady() {
 			link.Result.Verdict = report.Unknown
-			link.Unchecked("whether it is ready", "its controller is not simulated, and the state has no conditions for its spec")
+			link.Unchecked("whether it is ready", "its controller is not simulated, and no stored condition says so of its spec")
 		}
 		explained.Results = append(explained.Results, s.result(link))
 	}

@@ -167,3 +167,14 @@ func TestAMachineThatAQuotaStopsIsNotPromisedAnInstance(t *testing.T) {
 	assert.Empty(t, result.Actions)
 	assert.Nil(t, at(result, "status.instanceState"))
 }
+
+func TestWhatIsNotSimulatedIsReadyOnlyIfItsControllerSaysSo(t *testing.T) {
+	for condition, want := range map[string]report.Verdict{
+		"type: Paused, status: 'False'":    report.Unknown,
+		"type: Available, status: 'True'":  report.Ready,
+		"type: Available, status: 'False'": report.NotReady,
+	} {
+		state := capaDeployment("old", "replicas: 1", rolloutVersion) + "\nstatus: {conditions: [{" + condition + "}]}"
+		assert.Equal(t, want, scenario{state: state}.why(t, "MachineDeployment", "workers").Verdict, condition)
+	}
+}

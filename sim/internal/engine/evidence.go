@@ -85,13 +85,19 @@ func (o *Object) StoredCondition(conditionType string) Condition {
 	return Condition{Type: conditionType}
 }
 
+// StoredAsReady reports whether the controller has called the stored spec ready.
+func (o *Object) StoredAsReady() bool {
+	return slices.ContainsFunc(o.StoredConditions(), func(c Condition) bool { return c.sumsUp() && c.Status == "True" })
+}
+
 // storedFailures returns the conditions that keep the stored object from being ready, and the one that sums them up.
 // The sum stands for the causes where there are none.
 func (o *Object) storedFailures() (causes, sums []Condition) {
+	if o.StoredAsReady() {
+		return nil, nil
+	}
 	for _, condition := range o.StoredConditions() {
 		switch {
-		case condition.sumsUp() && condition.Status == "True":
-			return nil, nil
 		case condition.sumsUp():
 			sums = append(sums, condition)
 		case condition.Status == "False" && report.GoodStatus(condition.Type) == "True":
