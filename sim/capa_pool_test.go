@@ -139,15 +139,17 @@ func TestAWSClusterAndItsLoadBalancer(t *testing.T) {
 
 func TestWithNoLoadBalancerOnlyAHostedControlPlaneGetsMachines(t *testing.T) {
 	t.Parallel()
-	machine := func(planeKind string) report.Result {
+	machine := func(planeKind, state string) report.Result {
 		cluster := capaObject("", "Cluster", "fern", "infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSCluster, name: fern}, "+
 			"controlPlaneRef: {apiGroup: controlplane.cluster.x-k8s.io, kind: "+planeKind+", name: fern}")
 		infra := capaAWSCluster(capaAdopted + ", controlPlaneLoadBalancer: {loadBalancerType: disabled}, controlPlaneEndpoint: {host: api.example, port: 6443}")
 		awsMachine := capaObject("infrastructure.", "AWSMachine", "one", capaSound)
-		return capaMachineResult(t, scenario{manifests: documents(cluster, infra, capaMachine("version: v1.34.2"), awsMachine)})
+		return capaMachineResult(t, scenario{manifests: documents(cluster, infra, capaMachine("version: v1.34.2"), awsMachine), state: state})
 	}
-	refused := machine("KubeadmControlPlane")
+	refused := machine("KubeadmControlPlane", "")
 	assert.Equal(t, report.NotReady, refused.Verdict)
 	assert.Contains(t, fmt.Sprint(refused.Findings), "APIServer ELB not available")
-	assert.Equal(t, report.Ready, machine("KamajiControlPlane").Verdict)
+	assert.Equal(t, report.Unknown, machine("KamajiControlPlane", "").Verdict)
+	hosted := capaObject("controlplane.", "KamajiControlPlane", "fern", "") + "status: {externalManagedControlPlane: true}\n"
+	assert.Equal(t, report.Ready, machine("KamajiControlPlane", hosted).Verdict)
 }

@@ -108,3 +108,17 @@ func TestAClusterWithoutACloudControllerOrACNI(t *testing.T) {
 		assert.Equal(t, test.cni, strings.Join(bootFindings(t, s, "no-cni"), ""), name)
 	}
 }
+
+func TestAMachinePoolsFlagsAreCheckedToo(t *testing.T) {
+	t.Parallel()
+	pool := func(version string) scenario {
+		machines := strings.Replace(capaMachineSpec("AWSMachinePool", "many", "version: "+version), "dataSecretName: join",
+			"configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: EKSConfig, name: boot}", 1)
+		return scenario{manifests: documents(
+			capaObject("", "MachinePool", "many", "clusterName: fern, template: {spec: {"+machines+"}}"),
+			capaObject("bootstrap.", "EKSConfig", "boot", "kubeletExtraArgs: {pod-infra-container-image: a}"),
+		)}
+	}
+	assert.Empty(t, bootFindings(t, pool("v1.34.2"), "machine-kubelet-flag-removed"))
+	assert.Equal(t, []string{"EKSConfig error spec.kubeletExtraArgs.pod-infra-container-image"}, bootFindings(t, pool("v1.35.0"), "machine-kubelet-flag-removed"))
+}

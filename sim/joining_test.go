@@ -308,3 +308,21 @@ func TestARolloutsSurgeMustFitTheQuota(t *testing.T) {
 	assert.NotEmpty(t, surgeWarnings(19))
 	assert.Empty(t, surgeWarnings(40))
 }
+
+func TestPoolsGetTheSameChecks(t *testing.T) {
+	t.Parallel()
+	pool := func(facts string) report.Result {
+		owner := capaObject("", "MachinePool", "many", "clusterName: fern, replicas: 2, template: {spec: {"+capaMachineSpec("AWSMachinePool", "many", "version: v1.34.2")+"}}")
+		group := capaObject("infrastructure.", "AWSMachinePool", "many", "minSize: 1, maxSize: 3, awsLaunchTemplate: {"+capaSound+", rootVolume: {size: 20, encryptionKey: d15c}}")
+		s := capaAsScaler(scenario{manifests: documents(capaCluster, capaAWSCluster(capaAdopted), owner, group)}, facts)
+		return resultOf(t, s.simulate(t), "AWSMachinePool", "many")
+	}
+	usual := clusterawsadmRole(t, "default")
+	forScaling := keyFact("Enabled", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")
+	assertSound(t, pool(usual+forScaling))
+	assertFinding(t, pool(usual+keyFact("Enabled", "root")), "disk-key-unusable", report.Warning, "spec.awsLaunchTemplate.rootVolume.encryptionKey", "AWSServiceRoleForAutoScaling")
+	assertFinding(t, pool(usual+forScaling+quotaFact("L-1216C47A", 18)), "vcpu-quota", report.Error, "spec", "AWSMachinePool many")
+	denied := pool(roleWith("scaler", allowAll, deny("autoscaling:*", "")) + forScaling)
+	assert.Equal(t, report.NotReady, denied.Verdict)
+	assertFinding(t, denied, "controller-denied", report.Error, "spec", "autoscaling:CreateAutoScalingGroup")
+}

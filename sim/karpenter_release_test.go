@@ -193,3 +193,44 @@ func TestAnUpgradeOfKubernetesWithNoImage(t *testing.T) {
 	assertFinding(t, resultOf(t, rep, "EC2NodeClass", "web"), "alias-has-no-image", report.Error, "spec.amiSelectorTerms[0].alias", "1.35")
 	assert.Equal(t, report.Update, changeOf(t, rep, "EC2NodeClass", "web").Action)
 }
+
+func TestEachReleaseSchedulesInItsOwnWay(t *testing.T) {
+	t.Parallel()
+	twoZones := nodePool("{key: topology.kubernetes.io/zone, operator: Exists, minValues: 2}")
+	inOneZone := cartDeployment(1, podSpec("1", "nodeSelector: {topology.kubernetes.io/zone: eu-west-1a}"))
+	for version, verdict := range map[string]report.Verdict{"1.14.1": report.Ready, "1.14.3": report.NotReady, "1.15.0": report.NotReady} {
+		s := scenario{manifests: documents(nodeClass(t, ""), twoZones, inOneZone), state: documents(karpenterAt(version, ""), systemNode, strings.ReplaceAll(systemNode, "system", "spare"))}
+		result := resultOf(t, s.simulate(t), "Deployment", "cart")
+		assert.Equal(t, verdict, result.Verdict, version)
+		assert.Equal(t, verdict == report.NotReady, strings.Contains(fmt.Sprint(result.Findings), "minValues asks for 2"), version)
+	}
+
+	forADay := strings.Replace(runningPod("cart-0", "a", "1", ""), "labels:", "annotations: {karpenter.sh/do-not-disrupt: 24h}, labels:", 1)
+	for version, blocked := range map[string]int{"1.11.0": 0, "1.12.0": 1} {
+		rep := fleetWith(t, forADay, karpenterAt(version, "")).scenario(t, poolWith("", "expireAfter: 5h", "")).plan(t)
+		require.Equal(t, 3, rep.Summary.Replaced, version)
+		assert.Len(t, blockers(rep), blocked, version)
+	}
+
+	for gates, blocked := range map[string]int{"StaticCapacity=true": 3, "StaticCapacity=true,TerminateFirstDrift=true": 0} {
+		f := fleetWith(t, karpenterAt("1.15.3", "{name: FEATURE_GATES, value: '"+gates+"'}"))
+		const static = "replicas: 3\n  limits: {nodes: 3}"
+		f.pool = poolWith("", "", static)
+		assert.Len(t, blockers(f.scenario(t, poolWith("", "expireAfter: 5h", static)).plan(t)), blocked, gates)
+	}
+}
+
+func TestOldReleasesOfferTypesThatTheFamilyCannotRun(t *testing.T) {
+	t.Parallel()
+	for version, findings := range map[string]int{"1.10.0": 0, "1.11.0": 1} {
+		s := scenario{manifests: documents(nodeClass(t, ""), nodePool(onlyTypes("a1.large"))), state: karpenterAt(version, ""), bare: true}
+		assert.Len(t, findingsOf(resultOf(t, s.simulate(t), "NodePool", "general"), "pool-launches-nothing"), findings, version)
+	}
+}
+
+func TestANodeThatTwoChangesLeaveOpenCountsOnce(t *testing.T) {
+	t.Parallel()
+	f := fleetWith(t, karpenterAt("1.14.1", ""))
+	rep := f.scenario(t, karpenterAt("1.16.0", "{name: CLUSTER_NAME, value: orchard}")).plan(t)
+	assert.Equal(t, 3, rep.Summary.Undecided)
+}

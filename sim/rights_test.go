@@ -278,3 +278,17 @@ func TestCAPAActsAsTheRoleOfItsIdentity(t *testing.T) {
 	s.facts = roleWith("scaler", allowAll, deny("ec2:CreateVpc", ""))
 	assertFinding(t, capaEKSResult(t, s), "controller-denied", report.Error, "spec", "the role scaler may not call ec2:CreateVpc")
 }
+
+func TestWhatAnAWSClusterNeedsIsMissed(t *testing.T) {
+	t.Parallel()
+	cluster := func(role string) report.Result {
+		s := scenario{manifests: documents(capaCluster, capaAWSCluster("bastion: {enabled: true}, sshKeyName: ''"))}
+		return resultOf(t, capaAsScaler(s, role).simulate(t), "AWSCluster", "fern")
+	}
+	assertSound(t, cluster(clusterawsadmRole(t, "default")))
+	for _, action := range []string{"ec2:DescribeSubnets", "ec2:DescribeSecurityGroups", "ec2:RunInstances", "elasticloadbalancing:CreateLoadBalancer"} {
+		denied := cluster(roleWith("scaler", allowAll, deny(action, "")))
+		assert.Equal(t, report.NotReady, denied.Verdict, action)
+		assertFinding(t, denied, "controller-denied", report.Error, "spec", action)
+	}
+}

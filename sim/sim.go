@@ -106,6 +106,13 @@ func Why(ctx context.Context, input Input, target Target) (*report.Report, error
 	return censor.Hide(censor.New(input.Forecast.Secrets), rep, err)
 }
 
+// Survey is Why for every object of the manifests and the state. A NodeClaim, a Pod or the like gets a result only if it is in trouble.
+// The report's Changes list the nodes that are drifted.
+func Survey(ctx context.Context, input Input) (*report.Report, error) {
+	rep, err := frame.Survey(ctx, frame.Input(input))
+	return censor.Hide(censor.New(input.Forecast.Secrets), rep, err)
+}
+
 // Verify simulates the stored objects and compares the outcome with the statuses and the drift that they have. It ignores the manifests.
 func Verify(ctx context.Context, input Input) (*report.Report, error) {
 	input.Forecast = account.Forecast{Known: input.Forecast.Known}
@@ -171,6 +178,6 @@ func ParseTarget(args ...string) (Target, error) {
 }
 
 func isKind(word string) bool {
-	_, err := engines.Spelt(word)
-	return word != "" && err == nil
+	kind, err := engines.Spelt(word)
+	return word != "" && err == nil && kind.Role != engine.Workload // a class may well be called jobs
 }

@@ -187,3 +187,53 @@ func TestWhatIsNotSimulatedIsReadyOnlyIfItsControllerSaysSo(t *testing.T) {
 		assert.Equal(t, want, scenario{state: state}.why(t, "MachineDeployment", "workers").Verdict, condition)
 	}
 }
+
+func TestASurveyFindsAllThatIsInTrouble(t *testing.T) {
+	t.Parallel()
+	f := fleetWith(t, pendingPod("999", ""))
+	f.claimHashes = map[string]string{"a": "old"}
+	s := f.scenario(t, "")
+	s.state = strings.Replace(s.state, "  name: c\n", "  name: c\n  deletionTimestamp: '2026-11-02T00:00:00Z'\n", 1)
+	rep, err := sim.Survey(t.Context(), s.input(t))
+	require.NoError(t, err)
+	assert.True(t, resultOf(t, rep, "Pod", "cart-0").Fails())
+	assert.Contains(t, resultOf(t, rep, "NodeClaim", "c").Problem(), "terminating")
+	assert.Equal(t, "1 of 3 nodes is drifted: NodeClassDrift", changeOf(t, rep, "EC2NodeClass", "web").Drift())
+	assert.Nil(t, rep.Summary)
+
+	quiet, err := sim.Survey(t.Context(), fleetWith(t).scenario(t, "").input(t))
+	require.NoError(t, err)
+	assert.Empty(t, quiet.Changes)
+	require.Len(t, quiet.Results, 2)
+	for _, result := range quiet.Results {
+		assert.Empty(t, result.Problem(), result.Ref())
+	}
+}
+
+func TestWhyTakesAWorkloadOfTheManifests(t *testing.T) {
+	t.Parallel()
+	result := fleetWith(t).scenario(t, cartDeployment(2, podSpec("999", ""))).why(t, "deploy", "cart")
+	assertFinding(t, result, "pods-get-no-node", report.Error, "spec.template.spec", "too small")
+	_, err := sim.Why(t.Context(), fleetWith(t).scenario(t, "").input(t), sim.Target{Kind: "deploy", Name: "cart"})
+	require.ErrorContains(t, err, "give it with -f")
+}
+
+func TestTheEditOfAFindingMendsIt(t *testing.T) {
+	t.Parallel()
+	for spec, set := range map[string]string{
+		"subnetSelectorTerms: [{tags: {karpenter.sh/discovery: Orchard}}]": `spec.subnetSelectorTerms[0].tags["karpenter.sh/discovery"]=orchard`,
+		"securityGroupSelectorTerms: [{name: orchard-node}]":               "spec.securityGroupSelectorTerms[0].name=orchard-nodes",
+		"role: KarpenterNodeRole-orchad":                                   "spec.role=KarpenterNodeRole-orchard",
+		"subnetSelectorTerms: [{tags: {karpenter.sh/discovery: meadow}}]":  "",
+		"securityGroupSelectorTerms: [{name: 'Orchard-n*'}]":               "",
+	} {
+		s := classCase{spec: spec}.scenario(t)
+		broken := resultOf(t, s.simulate(t), "EC2NodeClass", "web")
+		require.True(t, broken.Fails(), spec)
+		assert.Equal(t, set, broken.Findings[0].Set, spec)
+		if set != "" {
+			s.adjust = func(input *sim.Input) { require.NoError(t, input.Manifests[0].Set(set)) }
+			assertSound(t, resultOf(t, s.simulate(t), "EC2NodeClass", "web"))
+		}
+	}
+}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/inspect"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -38,7 +40,18 @@ func (k Kind) view() inspect.View {
 
 // Tab returns a short title for the kind's table.
 func (k Kind) Tab() string {
-	return cmp.Or(k.view().Tab, k.Kind)
+	return cmp.Or(k.view().Tab, k.Kind+k.Plural[min(len(k.Kind), len(k.Plural)):])
+}
+
+// InTab reports whether an object of the kind belongs in its table. Of Pods, only the pending ones do.
+func (k Kind) InTab(object *manifest.Object) bool {
+	picks := k.view().InTab
+	return picks == nil || picks(object)
+}
+
+// Hint points to the kinds that this one is mistaken for, or is "".
+func (k Kind) Hint() string {
+	return k.view().Hint
 }
 
 // Rendered returns the title of what the kind renders.
@@ -76,6 +89,20 @@ func Kinds() []Kind {
 	return kindsWhere(func(kind *engine.Kind) bool { return kind.Role == engine.Simulated && !kind.View.Secondary })
 }
 
+// TabKinds returns all kinds that the UI has a table of.
+func TabKinds() []Kind {
+	hasTitle := func(kind *engine.Kind) bool { return kind.View.Tab != "" }
+	isFurther := func(kind *engine.Kind) bool {
+		return !hasTitle(kind) && (kind.InPlans() || kind.IsNode || kind.Render != nil)
+	}
+	return slices.Concat(kindsWhere(hasTitle), kindsWhere(isFurther))
+}
+
+// NamedKinds returns all kinds whose stored objects a command can name.
+func NamedKinds() []Kind {
+	return kindsWhere(func(kind *engine.Kind) bool { return slices.Contains(engines.Targets(), kind) })
+}
+
 // UsingKinds returns the kinds that can depend on something in AWS.
 func UsingKinds() []Kind {
 	kinds := kindsWhere(func(kind *engine.Kind) bool { return kind.View.UsesAWS > 0 })
@@ -106,6 +133,9 @@ func KindNamed(word string) (Kind, error) {
 	kind, err := engines.Spelt(word)
 	if err != nil {
 		return Kind{}, err
+	}
+	if kind.Role == engine.Workload {
+		return Kind{}, fmt.Errorf("stored %s are not read: see them with kubectl, or ask why pod/NAME", kind.Plural)
 	}
 	return publicKind(kind), nil
 }

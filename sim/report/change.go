@@ -1,7 +1,11 @@
 package report
 
 import (
+	"fmt"
+	"strings"
 	"time"
+
+	"github.com/samber/lo"
 )
 
 // Change is what applying the manifests, or a change in AWS alone, does to one object and its nodes.
@@ -30,6 +34,8 @@ type Change struct {
 	Sequence []Stage `json:"sequence,omitzero"`
 	// Cost estimates what the nodes in Replaced cost. It is nil where there is no price list.
 	Cost *Cost `json:"cost,omitzero"`
+	// Generated means that only a controller writes the object.
+	Generated bool `json:"-"`
 	// Notes are consequences that fit nowhere else, such as what still depends on a deleted object.
 	Notes []string `json:"notes,omitzero"`
 }
@@ -37,6 +43,25 @@ type Change struct {
 // Ref names the object as Result.Ref does.
 func (c Change) Ref() string {
 	return ref(c.Kind, c.Namespace, c.Name)
+}
+
+// Drift says how many of the object's nodes go, and why, in one clause. It is "" if none is known to.
+func (c Change) Drift() string {
+	n := len(c.Replaced)
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %s %s drifted: %s", n, Count(max(c.Nodes, n), "node"), Agree(n, "is", "are"), Reasons(c.Replaced))
+}
+
+// Reasons names the reason for which some nodes go, or counts the nodes of each.
+func Reasons(nodes []Replacement) string {
+	groups := lo.PartitionBy(nodes, func(node Replacement) string { return node.Reason })
+	if len(groups) == 1 {
+		return nodes[0].Reason
+	}
+	counts := lo.Map(groups, func(group []Replacement, _ int) string { return fmt.Sprintf("%d for %s", len(group), group[0].Reason) })
+	return strings.Join(counts, ", ")
 }
 
 // Field is one difference in the spec, the labels and annotations, or the predicted status. Before or After is nil where there is no value.
@@ -84,6 +109,8 @@ type Undecided struct {
 	Kind string `json:"-"`
 	// Uncounted means that the entry stands for whatever nodes there are, since the state does not hold them.
 	Uncounted bool `json:"uncounted,omitzero"`
+	// Anywhere means that the node need not be in the namespace of the object that changes, as a controller's nodes are not.
+	Anywhere bool `json:"-"`
 }
 
 // Rollout is the pace at which one NodePool or MachineDeployment replaces its nodes.

@@ -10,6 +10,8 @@ type Column struct {
 	Name string
 	// Wide columns are for -o wide.
 	Wide bool
+	// Key columns are the last to give way in a narrow window.
+	Key bool
 }
 
 // Row is one stored object in a table. Its name and namespace are no cells.
@@ -18,6 +20,8 @@ type Row struct {
 	Cells []string
 	// Health is what the stored status says: Ready, NotReady, Unknown, or "" for a kind that has no status.
 	Health Verdict
+	// Reason is the stored one for a Health that is not Ready. Drift is as in a Relation.
+	Reason, Drift string
 }
 
 // Description is what the cluster holds about one object. Nothing in it is simulated.
@@ -32,6 +36,8 @@ type Description struct {
 	Selectors   []Selector
 	// Related are trees that lead down to the object, and on below it.
 	Related []Relation
+	// Next is the object that decides most about this one. It is not Found if there is none at hand.
+	Next Relation
 	// Events come oldest first. EventsKnown is false if none were read.
 	Events      []Event
 	EventsKnown bool

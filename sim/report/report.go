@@ -11,7 +11,7 @@ import (
 // Format is the version of the JSON form. Within one version, keys are only ever added.
 const Format = 1
 
-// Report is the answer to one simulate, plan, why or verify.
+// Report is the answer to one simulate, plan, why, survey or verify.
 type Report struct {
 	Format int `json:"format"`
 	// Engines are the versions of the upstream code that is linked.
@@ -24,7 +24,9 @@ type Report struct {
 	Skipped []Skipped     `json:"skipped"`
 	// Unchecked holds what concerns the whole run, such as a controller of another version.
 	Unchecked []Unchecked `json:"unchecked"`
-	// Changes and Summary are nil unless the report is a plan.
+	// Admitted counts the manifests that pass admission and have no result, since their controller is not simulated.
+	Admitted int `json:"-"`
+	// Changes and Summary are a plan's. A survey has no Summary, and Changes only for the objects whose nodes are drifted.
 	Changes []Change `json:"changes,omitzero"`
 	Summary *Summary `json:"summary,omitzero"`
 	// Terraform lists the changes of the Terraform plans that were given.
@@ -74,6 +76,10 @@ type Result struct {
 	Actions  []Action `json:"actions,omitzero"`
 	// Private are the values of Object that often hold tokens. A message that gets published must not repeat them.
 	Private []string `json:"-"`
+	// OnlyAdmitted means that Verdict is Ready for want of any other: the object's controller is not simulated.
+	OnlyAdmitted bool `json:"-"`
+	// Gist says in a few words what becomes of an object that has no Selections to count.
+	Gist string `json:"-"`
 }
 
 // Ref names the object for people: KIND/NAME, followed by " in NAMESPACE" if it has one.
@@ -89,6 +95,36 @@ func (r Result) Worst() Severity {
 		}
 	}
 	return ""
+}
+
+// Fails reports whether the object certainly does not work, whatever its controller says.
+func (r Result) Fails() bool {
+	return r.Verdict == NotReady || r.Verdict == Rejected || r.Worst() == Error
+}
+
+// Fine reports whether the object is ready, with notes at most.
+func (r Result) Fine() bool {
+	return r.Verdict == Ready && r.Worst() != Error && r.Worst() != Warning
+}
+
+// Problem gives the worst that is known of the object, in one clause. It is "" if the object is Fine.
+func (r Result) Problem() string {
+	switch {
+	case len(r.Rejections) > 0:
+		return r.Rejections[0].Message
+	case r.Worst() == Error || r.Worst() == Warning:
+		return r.Findings[0].Message
+	case r.Verdict == NotReady:
+		return "it is not ready"
+	case r.Verdict != Unknown:
+		return ""
+	}
+	for _, entry := range r.Unchecked {
+		if !entry.Always {
+			return "not checked: " + entry.What
+		}
+	}
+	return "facts are missing"
 }
 
 func ref(kind, namespace, name string) string {
@@ -125,6 +161,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Fix      string   `json:"fix"`
 	Source   Place    `json:"source"`
+	// Set is the edit that most likely mends it, as the PATH=VALUE that edit --set takes.
+	Set string `json:"set,omitzero"`
 	// Condition is the condition whose failure this explains, if any.
 	Condition string `json:"condition,omitzero"`
 	// Cause holds the addresses of the Terraform resources whose change brings this about. Message names them too.

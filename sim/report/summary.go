@@ -37,9 +37,11 @@ const (
 func Summarize(changes []Change, evaluated int) Summary {
 	summary := Summary{Evaluated: evaluated, Unknown: evaluated == 0}
 	fates := map[[2]string]fate{}
+	placed, anywhere := map[string]bool{}, map[string]bool{}
 	meet := func(change Change, node string, met fate) {
 		key := [2]string{change.Namespace, node}
 		fates[key] = max(fates[key], met)
+		placed[node] = true
 	}
 	halted := haltedOwners(changes)
 	for _, change := range changes {
@@ -48,7 +50,11 @@ func Summarize(changes []Change, evaluated int) Summary {
 		}
 		for _, node := range change.Undecided {
 			summary.Unknown = true
-			if !node.Uncounted {
+			switch {
+			case node.Uncounted:
+			case node.Anywhere:
+				anywhere[node.Name] = true
+			default:
 				meet(change, node.Name, fateUndecided)
 			}
 		}
@@ -58,6 +64,11 @@ func Summarize(changes []Change, evaluated int) Summary {
 	counts := map[fate]int{}
 	for _, met := range fates {
 		counts[met]++
+	}
+	for node := range anywhere {
+		if !placed[node] {
+			counts[fateUndecided]++
+		}
 	}
 	summary.Undecided = counts[fateUndecided]
 	summary.AlreadyDrifted = counts[fateDriftedAlready]

@@ -23,7 +23,7 @@ func init() {
 	ClusterKind.View = clusterView()
 	ClusterClassKind.View = classView()
 	MachinePool.View = replicasView(linkMachineDeployment)
-	MachineKind.View = inspect.View{Links: linkMachine, Summary: machineSummary, Drift: machineDrift}
+	MachineKind.View = machineView()
 	MachineSetKind.View = inspect.View{Links: linkMachineSet, Summary: ReplicasSummary}
 	MachineDeploymentKind.View = replicasView(linkMachineDeployment)
 	KubeadmControlPlaneKind.View = replicasView(LinkControlPlane)

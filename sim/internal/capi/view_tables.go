@@ -15,6 +15,22 @@ import (
 
 var phaseColumn = inspect.Column{Name: "PHASE", Cell: inspect.At("status.phase")}
 
+func machineView() inspect.View {
+	return inspect.View{
+		Columns: []inspect.Column{
+			ClusterColumn, inspect.ReadyColumn, inspect.ReasonColumn, phaseColumn,
+			{Name: "VERSION", Cell: inspect.At("spec.version")}, {Name: "NODE", Cell: inspect.At("status.nodeRef.name")}, inspect.AgeColumn,
+		},
+		Hint: "Machines are Cluster API's. For their instances, get awsmachines. For Karpenter's nodes, get nodeclaims.",
+		Next: func(_ *inspect.Index, o *manifest.Object) manifest.Ref {
+			return storedRefAt(o, "spec.infrastructureRef")
+		},
+		Links:   linkMachine,
+		Summary: machineSummary,
+		Drift:   machineDrift,
+	}
+}
+
 func clusterView() inspect.View {
 	class := func(_ *inspect.Index, o *manifest.Object) string { return ClassKey(&o.Unstructured).Name }
 	return inspect.View{

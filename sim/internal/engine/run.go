@@ -20,7 +20,7 @@ type Question struct {
 	Planning bool
 	// Verifying tests the simulator, so a stored status may not stand in for missing facts.
 	Verifying bool
-	// Explaining asks for the Causes of the focus.
+	// Explaining asks about the present: for the Causes of the focus or, with none, for all that is in trouble.
 	Explaining bool
 	// Rehashing means that no controller has seen the edits of stored objects, so that their hash annotations are out of date.
 	Rehashing bool

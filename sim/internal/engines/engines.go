@@ -11,6 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/capa"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/clusterapi"
@@ -19,6 +21,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/resourceset"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/gaps"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/gitops"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/private"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 )
@@ -77,16 +80,24 @@ func Versions() map[string]string {
 	return versions
 }
 
-func isTarget(kind *engine.Kind) bool {
-	return kind.InPlans() || kind.Explained || kind.Render != nil
-}
+// Targets returns the kinds that a command can name.
+var Targets = sync.OnceValue(func() []*engine.Kind {
+	kinds := slices.Clone(Kinds())
+	for _, e := range All {
+		kinds = append(kinds, e.Workloads...)
+	}
+	kinds = slices.DeleteFunc(kinds, func(kind *engine.Kind) bool {
+		return !kind.InPlans() && !kind.Explained && !kind.IsNode && kind.Render == nil
+	})
+	return lo.UniqBy(kinds, func(kind *engine.Kind) schema.GroupKind { return kind.GroupKind })
+})
 
 func spelledKind(word string) *engine.Kind {
 	resource, group, _ := strings.Cut(strings.ToLower(word), ".")
-	for _, kind := range Kinds() {
+	for _, kind := range Targets() {
 		spelt := resource == strings.ToLower(kind.Kind) || resource == kind.Plural || slices.Contains(kind.ShortNames, resource)
 		_, afterVersion, _ := strings.Cut(group, ".")
-		if spelt && isTarget(kind) && (strings.HasPrefix(kind.Group, group) || afterVersion == kind.Group && strings.HasPrefix(group, "v")) {
+		if spelt && (strings.HasPrefix(kind.Group, group) || afterVersion == kind.Group && strings.HasPrefix(group, "v")) {
 			return kind
 		}
 	}
@@ -99,10 +110,11 @@ func Spelt(word string) (*engine.Kind, error) {
 		return kind, nil
 	}
 	var names []string
-	for _, kind := range Kinds() {
-		if isTarget(kind) {
-			names = append(names, strings.ToLower(kind.Kind))
-		}
+	for _, kind := range Targets() {
+		names = append(names, strings.ToLower(kind.Kind))
+	}
+	if nearest, found := near.Closest(word, names); found {
+		return nil, fmt.Errorf("%q is not a kind; did you mean %s?", word, nearest)
 	}
 	return nil, fmt.Errorf("%q is not one of the kinds %s", word, strings.Join(names, ", "))
 }

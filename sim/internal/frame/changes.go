@@ -112,6 +112,7 @@ func (s *simulation) changes() []report.Change {
 	for _, object := range s.run.Objects() {
 		change := object.Change
 		change.Kind, change.Namespace, change.Name = object.Kind.Kind, object.Namespace, object.Name
+		change.Generated = object.Kind.Generated && object.Manifest == nil
 		if status := statusFields(object); len(status) > 0 {
 			if change.Fields = slices.Concat(change.Fields, status); change.Action == report.None {
 				change.Action = report.Update

@@ -87,9 +87,10 @@ func leaveOpen(object *engine.Object, reach engine.Reach, settled map[nodeKey]bo
 		listed[node.Name] = true
 	}
 	change.Nodes = max(change.Nodes, len(reach.Nodes))
+	anywhere := !object.Kind.Namespaced || !engine.OfClusterAPI(object.Kind.Group)
 	for _, node := range reach.Nodes {
 		if !settled[nodeKey{object.Namespace, node}] && !listed[node] {
-			object.LeaveUndecided(node, why)
+			change.Undecided = append(change.Undecided, report.Undecided{Name: node, Why: why, Anywhere: anywhere})
 		}
 	}
 	if len(change.Undecided) == 0 && !reach.Whole {

@@ -37,6 +37,8 @@ func (s *simulation) report(objects []*engine.Object) *report.Report {
 		always := object.Kind.Role == engine.Simulated || object.Kind.Role == engine.Workload
 		if result := s.result(object); always || result.Verdict != report.Ready || len(result.Findings) > 0 {
 			rep.Results = append(rep.Results, result)
+		} else if object.Manifest != nil {
+			rep.Admitted++
 		}
 	}
 	if s.asked.target == nil {
@@ -60,6 +62,7 @@ func (s *simulation) result(object *engine.Object) report.Result {
 	if result.Verdict == "" && object.Kind.Role == engine.Simulated {
 		result.Verdict = report.Unknown
 	}
+	result.OnlyAdmitted = result.Verdict == "" && !object.Kind.Explained && !object.StoredAsReady()
 	result.Verdict = cmp.Or(result.Verdict, report.Ready)
 
 	ignored := slices.Concat(s.input.Ignore, ignoredRules(object))
@@ -69,6 +72,9 @@ func (s *simulation) result(object *engine.Object) report.Result {
 	})
 	for i := range result.Findings {
 		result.Findings[i].Private = inScript(object.Kind, result.Findings[i].Field)
+		if object.Origin != nil || result.Findings[i].Private { // the edit belongs elsewhere, or must not be repeated
+			result.Findings[i].Set = ""
+		}
 	}
 	for i := range result.Rejections {
 		result.Rejections[i].Private = inScript(object.Kind, result.Rejections[i].Field)

@@ -43,7 +43,7 @@ func (s *simulation) find(target Target) (*engine.Object, error) {
 	var names []string
 	var named []*engine.Object
 	for _, object := range s.run.Objects() {
-		if object.Kind.Kind != kind.Kind {
+		if object.Kind.Kind != kind.Kind || kind.Role == engine.Workload && object.Kind != kind {
 			continue
 		}
 		names = append(names, object.Name)
@@ -69,14 +69,23 @@ func (s *simulation) find(target Target) (*engine.Object, error) {
 	switch {
 	case len(named) == 1:
 		return named[0], nil
+	case kind.Role == engine.Workload:
+		return nil, fmt.Errorf("a %s is explained from its manifest, beside a NodePool: give it with -f, or ask why pod/NAME", kind.Kind)
 	case len(names) == 0:
-		return nil, fmt.Errorf("the manifests and the state have no %s", kind.Kind)
+		return nil, fmt.Errorf("the manifests and the state have no %s%s", kind.Kind, s.lookedIn(kind))
 	case target.Name == "":
 		return nil, fmt.Errorf("name one %s of %s", kind.Kind, engine.Listed(names))
 	default:
-		return nil, fmt.Errorf("the manifests and the state have no %s named %q%s", kind.Kind, target.Name,
+		return nil, fmt.Errorf("the manifests and the state have no %s named %q%s%s", kind.Kind, target.Name, s.lookedIn(kind),
 			cmp.Or(didYouMean(target.Name, names), "; they have "+engine.Listed(names)))
 	}
+}
+
+func (s *simulation) lookedIn(kind *engine.Kind) string {
+	if !kind.Namespaced || s.input.Namespace == "" {
+		return ""
+	}
+	return " in the namespace " + s.input.Namespace
 }
 
 func namespaces(objects []*engine.Object) []string {

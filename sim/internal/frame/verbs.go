@@ -107,3 +107,19 @@ func Why(ctx context.Context, input Input, target Target) (*report.Report, error
 	}
 	return explained, nil
 }
+
+// Survey is Why for every object. It asks what a plan asks too, to learn which nodes are drifted.
+func Survey(ctx context.Context, input Input) (*report.Report, error) {
+	s, err := simulate(ctx, input, question{Question: engine.Question{Explaining: true, Planning: true}, stored: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range s.run.Objects() {
+		if object.Subject && (object.Kind.InPlans() || object.Kind.IsNode) && !object.Kind.Explained {
+			s.run.HeedStoredFailures(object)
+		}
+	}
+	surveyed := s.report(s.run.Objects())
+	surveyed.Changes = slices.DeleteFunc(s.changes(), func(change report.Change) bool { return len(change.Replaced)+len(change.Undecided) == 0 })
+	return surveyed, nil
+}

@@ -27,6 +27,9 @@ func (x *Index) Describe(o *manifest.Object, manager string) report.Description 
 		Health: x.readiness(o).health(), About: x.about(o, manager), Conditions: x.conditions(o), Related: x.related(o),
 		Events: x.events(o), EventsKnown: x.listed[EventKind],
 	}
+	if v.Next != nil {
+		description.Next = x.descend(v.Next(x, o), 0)
+	}
 	if v.Selectors != nil {
 		description.Selectors = v.Selectors(x, o)
 	}

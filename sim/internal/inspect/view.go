@@ -12,8 +12,14 @@ import (
 
 // View is how the objects of one kind are shown. All of it is optional.
 type View struct {
-	// Tab is a short title for the kind's table.
-	Tab     string
+	// Tab is a short title for the kind's table. The kinds that have one come first.
+	Tab string
+	// InTab picks the objects for that table, where the others are too many to be of use.
+	InTab func(o *manifest.Object) bool
+	// Hint points to the kinds that this one is mistaken for.
+	Hint string
+	// Next is the object that decides most about this one, as a pool does about its nodes.
+	Next    func(x *Index, o *manifest.Object) manifest.Ref
 	Columns []Column
 	// DrawsOn are the other kinds that the columns read.
 	DrawsOn []schema.GroupKind
@@ -28,7 +34,7 @@ type View struct {
 	Summary Cell
 	// Drift is set for a kind whose objects are nodes. It says why one is due to be replaced, or is "".
 	Drift func(o *manifest.Object) string
-	// Secondary keeps a simulated kind out of the tables and tabs that are shown unasked.
+	// Secondary keeps a simulated kind out of get all.
 	Secondary bool
 	// ShapesNoNodes means that the nodes in the object's tree owe it nothing.
 	ShapesNoNodes bool
@@ -57,6 +63,8 @@ type Cell func(x *Index, o *manifest.Object) string
 type Column struct {
 	Name string
 	Wide bool
+	// Key columns are the last to give way in a narrow window.
+	Key  bool
 	Cell Cell
 }
 
@@ -86,14 +94,18 @@ func (v View) columns() []Column {
 func (v View) Headings() []report.Column {
 	var headings []report.Column
 	for _, c := range v.columns() {
-		headings = append(headings, report.Column{Name: c.Name, Wide: c.Wide})
+		headings = append(headings, report.Column{Name: c.Name, Wide: c.Wide, Key: c.Key})
 	}
 	return headings
 }
 
 // Row returns an object's cells.
 func (x *Index) Row(o *manifest.Object) report.Row {
-	row := report.Row{Health: x.readiness(o).health()}
+	readiness := x.readiness(o)
+	row := report.Row{Health: readiness.health(), Reason: readiness.Reason}
+	if drift := x.views[o.Ref().GroupKind].Drift; drift != nil {
+		row.Drift = drift(o)
+	}
 	for _, c := range x.views[o.Ref().GroupKind].columns() {
 		row.Cells = append(row.Cells, cmp.Or(c.Cell(x, o), none))
 	}

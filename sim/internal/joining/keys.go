@@ -69,13 +69,15 @@ func (c *check) checkDisks() {
 		}
 	}
 	for key, names := range devices.All() {
-		fault, fix := c.keyFault(key.name)
-		if fault == "" {
+		finding := c.keyFault(key.name)
+		if finding.Message == "" {
 			continue
 		}
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		c.raise(keyUnusable, report.Finding{Field: key.field, Fix: fix, Message: fmt.Sprintf(
-			"each instance is terminated right after its launch: the key of %s is %s%s, and %s", engine.Listed(names), key.name, key.origin, fault)})
+		finding.Field = key.field
+		finding.Message = fmt.Sprintf("each instance is terminated right after its launch: the key of %s is %s%s, and %s",
+			engine.Listed(names), key.name, key.origin, finding.Message)
+		c.raise(keyUnusable, finding)
 	}
 }
 
@@ -113,28 +115,28 @@ func (c *check) keyOf(disk Disk) usedKey {
 	return usedKey{}
 }
 
-// keyFault is "" if the key serves, or that cannot be told.
-func (c *check) keyFault(name string) (fault, fix string) {
+// keyFault has no message if the key serves, or that cannot be told.
+func (c *check) keyFault(name string) report.Finding {
 	parsed, _ := arn.Parse(name)
 	if region := c.Facts.Region(); parsed.Region != "" && region != "" && parsed.Region != region {
-		return "EBS cannot use a key of another region than " + region, ""
+		return report.Finding{Message: "EBS cannot use a key of another region than " + region}
 	}
 	key, absent := c.findKey(name)
 	switch {
 	case absent:
-		return "KMS has no such key", ""
+		return report.Finding{Message: "KMS has no such key"}
 	case key == nil:
-		return "", ""
+		return report.Finding{}
 	case key.KeyState == kmstypes.KeyStatePendingDeletion:
-		return "it is pending deletion", "Run `aws kms cancel-key-deletion` and enable the key, or name another."
+		return report.Finding{Message: "it is pending deletion", Fix: "Run `aws kms cancel-key-deletion` and enable the key, or name another."}
 	case key.KeyState == kmstypes.KeyStateDisabled:
-		return "it is disabled", "Enable it with `aws kms enable-key`, or name another."
+		return report.Finding{Message: "it is disabled", Fix: "Enable it with `aws kms enable-key`, or name another."}
 	case !slices.Contains([]kmstypes.KeyState{"", kmstypes.KeyStateEnabled, kmstypes.KeyStateUpdating, kmstypes.KeyStateCreating}, key.KeyState):
-		return "its state is " + string(key.KeyState), ""
+		return report.Finding{Message: "its state is " + string(key.KeyState)}
 	case key.KeySpec != "" && key.KeySpec != kmstypes.KeySpecSymmetricDefault:
-		return fmt.Sprintf("it is of the kind %s, where EBS takes only symmetric keys", key.KeySpec), ""
+		return report.Finding{Message: fmt.Sprintf("it is of the kind %s, where EBS takes only symmetric keys", key.KeySpec)}
 	case key.KeyManager == kmstypes.KeyManagerTypeAws && !c.Facts.IsShared(key.AWSAccountId):
-		return "", ""
+		return report.Finding{}
 	default:
 		return c.accessFault(key)
 	}
@@ -171,29 +173,35 @@ func isAbsent[T any](c *check, list *account.List[T], what, id string) bool {
 	return false
 }
 
-func (c *check) accessFault(key *kmstypes.KeyMetadata) (fault, fix string) {
+func (c *check) accessFault(key *kmstypes.KeyMetadata) report.Finding {
 	what := "who may use the key " + *key.KeyId
 	keyARN := cmp.Or(aws.ToString(key.Arn), c.Launcher.Regional("kms", "key/"+*key.KeyId))
 	written, found := c.Facts.KeyPolicies.Get(cmp.Or(aws.ToString(key.Arn), *key.KeyId))
 	switch {
 	case !found:
 		c.lack(c.Facts.KeyPolicies.LackOf(what, account.Query{ID: keyARN}))
-		return "", ""
+		return report.Finding{}
 	case c.Launcher.ARN == "":
 		c.lack(c.Launcher.Lack(what))
-		return "", ""
+		return report.Finding{}
 	}
 	policy := iampolicy.Parse("the key's policy", written.Policy)
 	for _, action := range keyActions {
 		switch decision := c.Launcher.DecideOnKey(action, keyARN, policy); decision.Allowed {
 		case iampolicy.No:
-			return fmt.Sprintf("the role %s may not call %s on it: %s", c.Launcher.Name, action, decision.Why), c.keyFix(decision, policy, keyARN)
+			finding := report.Finding{Fix: c.keyFix(decision, policy, keyARN)}
+			finding.Message = fmt.Sprintf("the role %s may not call %s on it: %s", c.Launcher.Name, action, decision.Why)
+			if c.Launcher != c.Controller && !decision.Explicit { // AWS's guide lets a service's role in by a grant
+				finding.Severity = report.Warning
+				finding.Message += ". Only a grant could still allow it"
+			}
+			return finding
 		case iampolicy.Maybe:
 			c.doubt(what, decision.Why)
 		case iampolicy.Yes:
 		}
 	}
-	return "", ""
+	return report.Finding{}
 }
 
 func (c *check) keyFix(decision iampolicy.Decision, keyPolicy iampolicy.Policy, keyARN string) string {

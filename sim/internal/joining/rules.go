@@ -10,12 +10,12 @@ var Rules = []*report.Rule{
 	noWayOut, groupsBlock, aclBlocks, endpointRefuses, roleNotAdmitted, nodeLacksRights,
 }
 
-var launchers = []string{"EC2NodeClass", "AWSMachine", "AWSMachineTemplate"}
+var launchers = []string{"EC2NodeClass", "AWSMachine", "AWSMachineTemplate", "AWSMachinePool", "AWSManagedMachinePool"}
 
 var (
 	// ControllerDenied is the rule for a call that a controller's own policies do not allow.
 	ControllerDenied = &report.Rule{
-		ID: "controller-denied", Severity: report.Error, Kinds: append([]string{"AWSManagedControlPlane"}, launchers...),
+		ID: "controller-denied", Severity: report.Error, Kinds: append([]string{"AWSManagedControlPlane", "AWSCluster", "AWSFargateProfile"}, launchers...),
 		Summary: "The controller's IAM role may not make a call that it needs",
 		When: "The role's policies or its permissions boundary deny a request that the controller makes for the object, or none allows it. " +
 			"Silent if the role or one of its policies is not known, or a condition that decides cannot be evaluated.",
@@ -25,7 +25,8 @@ var (
 		ID: "disk-key-unusable", Severity: report.Error, Kinds: launchers,
 		Summary: "EC2 cannot use a disk's KMS key, so each instance is terminated right after its launch",
 		When: "The key that a disk names, or else the account's default one for an encrypted disk, does not exist, is in another region, is not enabled or is not symmetric; " +
-			"or its policy and those of the role that launches do not allow `kms:CreateGrant` and `kms:GenerateDataKeyWithoutPlaintext`. Grants are not read.",
+			"or its policy and those of the role that launches do not allow `kms:CreateGrant` and `kms:GenerateDataKeyWithoutPlaintext`. " +
+			"Grants are not read, so a right that the role of auto scaling lacks is a warning.",
 		Fix: "Name an enabled, symmetric key of this region.",
 	}
 	quotaUsedUp = &report.Rule{

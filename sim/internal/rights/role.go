@@ -82,6 +82,19 @@ func Named(facts *account.Account, name string) *Role {
 	return Load(facts, Unknown(facts, "").RoleARN(name))
 }
 
+// OfService returns a service-linked role of the account, given as role/PATH/NAME. Its own policy lets it use no KMS key, which is all that is asked of it.
+func OfService(facts *account.Account, resource string) *Role {
+	role := Unknown(facts, "the account's id is not known")
+	if facts.ID() == "" {
+		return role
+	}
+	role.Name = path.Base(resource)
+	role.ARN = role.IAM(resource)
+	role.identity = iampolicy.Identity{ARN: role.ARN}
+	role.gap = report.Unchecked{}
+	return role
+}
+
 // RoleARN returns the ARN of one of the account's roles. Its path is open if the role is not among the facts.
 func (r *Role) RoleARN(name string) string {
 	listed, _ := r.facts.Roles.Peek(name)

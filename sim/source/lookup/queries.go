@@ -46,7 +46,7 @@ type Scope struct {
 	Namespace string
 	// Plan adds what can hold back the replacement of a node.
 	Plan bool
-	// Explain asks why the target is as it is, which takes in its nodes and their pods.
+	// Explain asks why things are as they are, which takes in nodes and their pods.
 	Explain bool
 	// Prune adds every kind that can bear on nodes, since any may be deleted.
 	Prune bool
@@ -59,13 +59,13 @@ func (s Scope) explainsNode() bool {
 		return false
 	}
 	kind, err := engines.Spelt(s.Target.Kind)
-	return err == nil && (kind.Explained || s.Explain)
+	return err == nil && kind.Explained
 }
 
 // readsNodes reports whether the question takes the numerous kinds: Nodes, Pods and their volumes.
 func (s Scope) readsNodes() bool {
 	isWorkload := func(read *manifest.Object) bool { return engines.WorkloadOf(read) != nil }
-	return s.Plan || s.explainsNode() || slices.ContainsFunc(s.Manifests, isWorkload)
+	return s.Plan || s.Explain || s.explainsNode() || slices.ContainsFunc(s.Manifests, isWorkload)
 }
 
 // Queries returns the reads that can start at once. Their answers lead to FollowUps.
@@ -218,6 +218,12 @@ func (s Scope) version(kind schema.GroupKind) string {
 		}
 	}
 	return ""
+}
+
+// PendingPodsQuery asks for the few Pods that wait, in a namespace or in all.
+func PendingPodsQuery(namespace string) Query {
+	pods, _ := inventory.KindOf(schema.GroupKind{Kind: "Pod"})
+	return Query{Kind: pods, Namespace: namespace, Fields: "status.phase=Pending", Partial: true}
 }
 
 // EventsQuery asks for the events of an object or, with no name, of a kind.

@@ -112,11 +112,22 @@ func vouchForTopologies(run *engine.Run) {
 		if class.Changes() && len(clusters) > 0 {
 			class.Notef("It is the class of %s.", engine.ListedObjects(clusters))
 		}
+		if !class.Changes() && len(clusters) > 0 {
+			noteResync(templatesOf(run, class, class.Current), clusters)
+		}
 	}
 	for part, isOpen := range open {
 		if !isOpen {
 			part.Vouch("spec", "metadata")
 			part.VouchForExistence()
+		}
+	}
+}
+
+func noteResync(templates, clusters []*engine.Object) {
+	for _, template := range lo.Uniq(templates) {
+		if template.SpecEdited() {
+			template.Notef("It reaches %s at Cluster API's next resync, by default within 10 minutes.", engine.ListedObjects(clusters))
 		}
 	}
 }

@@ -35,14 +35,14 @@ func newChain(cluster *controller.Cluster, world *schedule.World, pools map[stri
 	if !c.asked() {
 		return c
 	}
-	switch run.Focus.Kind {
-	case controller.PoolKind:
+	switch kind := run.Focus.Kind; {
+	case kind == controller.PoolKind:
 		c.link(run.Focus.Name, "")
-	case controller.ClaimKind, controller.NodeKind:
+	case kind == controller.ClaimKind || kind == controller.NodeKind:
 		if claim := drift.ClaimInFocus(run); claim != nil {
 			c.link(claim.Current.GetLabels()[karpv1.NodePoolLabelKey], fieldpath.Text(claim.Current.Object, "spec.nodeClassRef.name"))
 		}
-	case controller.PodKind, controller.PodManifestKind:
+	case hasPods(kind):
 		for _, class := range run.List(controller.ClassKind) {
 			class.Subject = len(pools[class.Name]) > 0
 		}
@@ -78,11 +78,16 @@ func (c *chain) follow(ctx context.Context) error {
 		return c.followPool(ctx)
 	case controller.ClaimKind, controller.NodeKind:
 		return c.followNode(ctx)
-	case controller.PodKind, controller.PodManifestKind:
-		return c.followPod(ctx)
 	default:
+		if hasPods(focus.Kind) {
+			return c.followPod(ctx)
+		}
 		return nil
 	}
+}
+
+func hasPods(kind *engine.Kind) bool {
+	return kind == controller.PodKind || kind.Role == engine.Workload
 }
 
 func (c *chain) followPool(ctx context.Context) error {
@@ -135,7 +140,7 @@ func (c *chain) blameClass(class *engine.Object) {
 	c.run.HeedStoredFailures(class)
 	if troubled(class) {
 		c.addCause(class)
-	} else if troubled(c.run.Focus) && c.run.Focus.Kind.GroupKind != controller.PodKind.GroupKind {
+	} else if troubled(c.run.Focus) && !hasPods(c.run.Focus.Kind) {
 		c.run.Focus.AddUnchecked(class.Result.Unchecked...) // the cause is likely among these
 	}
 }

@@ -49,7 +49,8 @@ func init() {
 	controller.ClassKind.View = nodeClassView()
 	controller.PoolKind.View = nodePoolView()
 	controller.ClaimKind.View = nodeClaimView()
-	controller.NodeKind.View.MayBeElsewhere = true // a Machine's Node is in another cluster
+	controller.NodeKind.View = nodeView()
+	controller.PodKind.View = podView()
 }
 
 func simulate(ctx context.Context, run *engine.Run) error {
@@ -88,7 +89,13 @@ func simulate(ctx context.Context, run *engine.Run) error {
 	if err := examinePools(ctx, cluster, world); err != nil {
 		return err
 	}
-	return placeWorkloads(ctx, run, world)
+	if err := placeWorkloads(ctx, run, world); err != nil || !run.Explaining {
+		return err
+	}
+	if err := drift.ExplainTroubled(ctx, cluster, world); err != nil {
+		return err
+	}
+	return placePending(ctx, run, world)
 }
 
 // followUps asks for the ConfigMap that may be what lets the nodes' role join, for the service accounts that name roles, and for Cilium's settings.

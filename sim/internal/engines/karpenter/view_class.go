@@ -43,7 +43,7 @@ func nodeClassView() inspect.View {
 			{Name: "NODEPOOLS", Cell: func(x *inspect.Index, o *manifest.Object) string {
 				return x.IfListed(controller.PoolKind.GroupKind, inspect.Few(inspect.Names(x.Group(poolsByClass, o.GetName()))))
 			}},
-			{Name: "DRIFTED", Cell: func(x *inspect.Index, o *manifest.Object) string {
+			{Name: "DRIFTED", Key: true, Cell: func(x *inspect.Index, o *manifest.Object) string {
 				return driftedShare(x, x.Group(claimsByClass, o.GetName()))
 			}},
 			inspect.AgeColumn,

@@ -44,9 +44,11 @@ func nodePoolView() inspect.View {
 		return driftedShare(x, x.Children(o, controller.ClaimKind.GroupKind))
 	}
 	return inspect.View{
-		Columns:   []inspect.Column{inspect.ReadyColumn, inspect.ReasonColumn, {Name: "NODECLASS", Cell: inspect.At("spec.template.spec.nodeClassRef.name")}, {Name: "DRIFTED", Cell: drifted}, inspect.AgeColumn},
+		Columns:   []inspect.Column{inspect.ReadyColumn, inspect.ReasonColumn, {Name: "NODECLASS", Cell: inspect.At("spec.template.spec.nodeClassRef.name")}, {Name: "DRIFTED", Key: true, Cell: drifted}, inspect.AgeColumn},
 		DrawsOn:   []schema.GroupKind{controller.ClaimKind.GroupKind},
+		Tab:       "NodePools",
 		Secondary: true,
+		Next:      func(_ *inspect.Index, o *manifest.Object) manifest.Ref { return classOf(o, inspect.TemplateSpec) },
 		Links: func(_ *inspect.Index, o *manifest.Object, link func(parent, child manifest.Ref)) {
 			link(classOf(o, inspect.TemplateSpec), o.Ref())
 		},
@@ -77,6 +79,8 @@ func nodeClaimView() inspect.View {
 			{Name: "IMAGE", Wide: true, Cell: inspect.At("status.imageID")},
 			{Name: "NODE", Wide: true, Cell: inspect.At("status.nodeName")},
 		},
+		Tab:         "Nodes",
+		Next:        poolOf,
 		UsesAWS:     2,
 		Node:        nodeOfClaim,
 		NodeDrawsOn: []schema.GroupKind{controller.ClassKind.GroupKind},
@@ -88,9 +92,13 @@ func nodeClaimView() inspect.View {
 	}
 }
 
+func poolOf(_ *inspect.Index, node *manifest.Object) manifest.Ref {
+	return manifest.Ref{GroupKind: controller.PoolKind.GroupKind, Name: inspect.Label(node, karpv1.NodePoolLabelKey)}
+}
+
 func linkNodeClaim(x *inspect.Index, claim *manifest.Object, link func(parent, child manifest.Ref)) {
 	class := classOf(claim, "spec")
-	poolRef := manifest.Ref{GroupKind: controller.PoolKind.GroupKind, Name: inspect.Label(claim, karpv1.NodePoolLabelKey)}
+	poolRef := poolOf(x, claim)
 	link(poolRef, claim.Ref())
 	// A pool that has moved to another class leaves its nodes on the old one.
 	if pool := x.Get(poolRef); pool == nil || classOf(pool, inspect.TemplateSpec) != class {

@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/schedule"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/inspect"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -103,6 +104,7 @@ func (w workload) recordGroups(groups []schedule.Group) {
 	}
 	table := report.Table{Title: "Where its pods go", Header: []string{"PODS", "NODES", "NODEPOOL", "TYPE", "AN HOUR"}}
 	priced := false
+	var places []string
 	for _, group := range groups {
 		nodes, price := fmt.Sprintf("%d existing", group.Nodes), "-"
 		if group.Offer != nil {
@@ -115,12 +117,14 @@ func (w workload) recordGroups(groups []schedule.Group) {
 				w.object.Result.Verdict = report.Unknown
 			}
 		}
+		places = append(places, fmt.Sprintf("%s on %s %s", report.Count(group.Pods, "pod"), nodes, inspect.Words(" of ", cmp.Or(group.Type, report.Agree(group.Nodes, "node", "nodes")), group.Pool)))
 		table.Rows = append(table.Rows, []string{strconv.Itoa(group.Pods), nodes, cmp.Or(group.Pool, "-"), cmp.Or(group.Type, "-"), price})
 	}
 	if priced {
 		table.Title += ", with the cheapest type that would do, by us-east-1's on-demand prices"
 	}
 	w.object.Result.Tables = []report.Table{table}
+	w.object.Result.Gist = strings.Join(places, ", ")
 }
 
 func (w workload) recordStranded(placement schedule.Placement) {

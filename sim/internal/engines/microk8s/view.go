@@ -34,7 +34,6 @@ func templateView() inspect.View {
 	return inspect.View{
 		Columns: []inspect.Column{{Name: "CHANNEL", Cell: channelCell(inspect.TemplateSpec, capi.TemplateUsers...)}, capi.UsedByColumn(), inspect.AgeColumn, addonsColumn(inspect.TemplateSpec)},
 		DrawsOn: capi.TemplateUsers,
-		Tab:     "MicroK8sTemplates",
 		Spec:    inspect.TemplateSpec,
 	}
 }

@@ -12,9 +12,10 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/iampolicy"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/rights"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -90,25 +91,10 @@ func (a *awsCluster) awaitEndpoint() bool {
 		a.find(noEndpointGiven, "spec.controlPlaneEndpoint", "the load balancer is disabled, and the cluster is not ready until something sets its endpoint")
 		a.assume("the control plane's endpoint", "it is assumed to be set by the control plane's provider")
 	}
-	if mayBeHosted(a.owner) {
-		a.unchecked = append(a.unchecked, assumedHosted)
+	if hostingOf(a.run, a.owner) != onMachines {
 		a.Status.Network.APIServerELB.DNSName = cmp.Or(a.Status.Network.APIServerELB.DNSName, standInLoadBalancer)
 	}
 	return a.settle(infrav1.LoadBalancerReadyCondition, "", nil)
-}
-
-var assumedHosted = report.Unchecked{
-	What: "whether machines launch with no load balancer",
-	Why:  "CAPA launches them only if the control plane has status.externalManagedControlPlane, which is assumed",
-}
-
-// mayBeHosted reports whether a Cluster's control plane may run elsewhere than on its Machines.
-func mayBeHosted(cluster *engine.Object) bool {
-	if cluster == nil {
-		return true
-	}
-	plane := capi.ReadCluster(cluster).ControlPlane
-	return plane.Name != "" && plane.GroupKind != capi.KubeadmControlPlaneKind.GroupKind && plane.GroupKind != capi.MicroK8sControlPlane
 }
 
 // mayHaveBalancer reports whether the controller may find a load balancer, and so never ask for a new one.
@@ -133,9 +119,23 @@ func (b *balancers) create(name, scheme string, subnetIDs []string) error {
 	case fault != "":
 		return awsapi.APIError("ValidationError", "%s", fault)
 	default:
+		if err := b.authorize(); err != nil {
+			return err
+		}
 		a.ec2.Record(report.Create, overlay.TypeLoadBalancer, name, scheme+" in "+engine.Listed(zones))
 	}
 	return nil
+}
+
+// authorize is IAM's side of creating a load balancer that cannot be there already.
+func (b *balancers) authorize() error {
+	audit := b.cluster.audit
+	if b.cluster.mayHaveBalancer() {
+		return nil
+	}
+	return audit.Authorize("", func() rights.Call {
+		return audit.On("elasticloadbalancing:CreateLoadBalancer", audit.Regional("elasticloadbalancing", "loadbalancer/"+iampolicy.Open))
+	})
 }
 
 func (b *balancers) zonesOf(scheme string, subnetIDs []string) (zones []string, fault string) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/capa/overlay"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/rights"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -19,7 +20,7 @@ const standInUbuntu = "ami-simulated-ubuntu"
 
 func (r *reconcile) bastion() bool {
 	service := ec2service.NewService(r.scope).WithInstanceTypeArchitectureCache(nil)
-	service.EC2Client = bastionEC2{r.ec2}
+	service.EC2Client = bastionEC2{r.ec2, r.audit}
 	if instances := &r.facts.Instances; r.scope.Bastion().Enabled && !instances.Complete() {
 		r.lack(instances.Lack("whether the bastion exists already"))
 	}
@@ -30,7 +31,10 @@ func (r *reconcile) bastion() bool {
 }
 
 // bastionEC2 launches the bastion.
-type bastionEC2 struct{ *overlay.EC2 }
+type bastionEC2 struct {
+	*overlay.EC2
+	audit *rights.Audit
+}
 
 // DescribeImages lets an image stand in for Canonical's, which every region has and hardly any export does.
 func (b bastionEC2) DescribeImages(ctx context.Context, in *ec2.DescribeImagesInput, _ ...func(*ec2.Options)) (*ec2.DescribeImagesOutput, error) {
@@ -58,6 +62,9 @@ func (b bastionEC2) RunInstances(ctx context.Context, in *ec2.RunInstancesInput,
 		return nil, failed(err, KeyPairMissing, report.Finding{
 			Field: "spec.sshKeyName", Message: fmt.Sprintf("the bastion is launched with the key pair %q, which does not exist", *in.KeyName),
 		})
+	}
+	if err := b.audit.Authorize("", func() rights.Call { return b.audit.RunInstances(in, nil, string(in.InstanceType)) }); err != nil {
+		return nil, err
 	}
 	b.Record(report.Create, overlay.TypeBastion, awsapi.NameTag(in.TagSpecifications[0].Tags),
 		fmt.Sprintf("%s in %s", in.InstanceType, *in.NetworkInterfaces[0].SubnetId))

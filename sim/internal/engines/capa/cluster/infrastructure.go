@@ -36,6 +36,8 @@ type Infrastructure struct {
 	Facts     *account.Account
 	// Site checks the launches of its nodes. It is nil if Object is.
 	Site *joining.Site
+	// LaunchDoubt has a reason if it is not known whether the controller launches any AWSMachine here.
+	LaunchDoubt report.Unchecked
 	// Elsewhere means that the run's facts are about another account or region, so that Facts has none.
 	Elsewhere bool
 }
@@ -88,6 +90,9 @@ func (c *Clusters) resolve(object *engine.Object) (*Infrastructure, error) {
 	if infra.Facts, infra.Elsewhere, infra.Unchecked = pass.facts, pass.elsewhere, pass.unchecked; infra.Elsewhere {
 		return infra, nil
 	}
+	if kind == kinds.Cluster.Kind && !annotations.IsExternallyManaged(target.Current) && !HasLoadBalancer(asItIs) && hostingOf(c.run, object) == hostingUnknown {
+		infra.LaunchDoubt = unknownHosting
+	}
 	status, _ := target.Current.Object["status"].(map[string]any)
 	switch {
 	case kind == kinds.Cluster.Kind && annotations.IsExternallyManaged(target.Current):
@@ -139,8 +144,7 @@ func (c *Clusters) scopeOf(infra *Infrastructure) (Scope, error) {
 // useStored takes a cluster that is up as it is. Only the subnets may need work: an apply wipes what the controller wrote in their list.
 func (c *Clusters) useStored(infra *Infrastructure, scope Scope) error {
 	infra.Scope = scope
-	if infra.Object.Kind == kinds.Cluster.Kind && !HasLoadBalancer(scope) && mayBeHosted(infra.Cluster) {
-		infra.Unchecked = append(infra.Unchecked, assumedHosted)
+	if infra.Object.Kind == kinds.Cluster.Kind && !HasLoadBalancer(scope) && hostingOf(c.run, infra.Cluster) != onMachines {
 		scope.Network().APIServerELB.DNSName = standInLoadBalancer
 	}
 	if !infra.Object.Edited() {

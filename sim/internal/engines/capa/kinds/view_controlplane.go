@@ -26,7 +26,7 @@ func controlPlaneView() inspect.View {
 			{Name: "BASTION-IP", Wide: true, Cell: inspect.At("status.bastion.publicIp")},
 			{Name: "EKS-NAME", Wide: true, Cell: inspect.At("spec.eksClusterName")},
 		},
-		Tab:       "ControlPlanes",
+		Tab:       "EKS",
 		UsesAWS:   3,
 		DrawsOn:   []schema.GroupKind{capi.ClusterKind.GroupKind},
 		Readiness: inspect.MustReport,

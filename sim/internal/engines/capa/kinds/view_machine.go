@@ -25,7 +25,7 @@ func awsMachineView() inspect.View {
 				return cmp.Or(capi.OwnerOf(o, capi.MachineKind.GroupKind).Name, inspect.Few(inspect.Names(x.Parents(o, capi.MachineKind.GroupKind))))
 			}},
 		},
-		Tab:          "Machines",
+		Tab:          "AWSMachines",
 		UnstoredUses: "an AWSMachine does not store what its filters and its image lookup found",
 		UsesAWS:      6,
 		Node:         nodeOfMachine,
@@ -46,7 +46,6 @@ func awsMachineTemplateView() inspect.View {
 			instanceType, image, spot, capi.UsedByColumn(), inspect.AgeColumn,
 			{Name: "PROFILE", Wide: true, Cell: inspect.At(inspect.TemplateSpec + ".iamInstanceProfile")},
 		},
-		Tab:       "MachineTemplates",
 		UsesAWS:   5,
 		DrawsOn:   capi.TemplateUsers,
 		Spec:      inspect.TemplateSpec,

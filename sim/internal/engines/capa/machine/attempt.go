@@ -168,6 +168,10 @@ func (a *attempt) launch(ctx context.Context) {
 			a.checkJoining(instance)
 		}
 	}
+	if doubt := a.infra.LaunchDoubt; doubt.Why != "" && a.instance == nil && a.verdict == report.Ready && !a.isPooled() {
+		a.verdict = report.Unknown
+		a.object.AddUnchecked(doubt)
+	}
 }
 
 func (a *attempt) createInstance(ctx context.Context) (*infrav1.Instance, error) {

@@ -40,6 +40,10 @@ func (l *Limited) mayCreate(operation string, kind ec2types.ResourceType, tags [
 	return l.Audit.Authorize("", func() rights.Call { return l.Audit.Create(operation, kind, tags) })
 }
 
+func (l *Limited) mayRead(operation string) error {
+	return l.Audit.Authorize("", func() rights.Call { return l.Audit.On("ec2:"+operation, "*") })
+}
+
 func (l *Limited) mayChange(operation string, kind ec2types.ResourceType) error {
 	return l.Audit.Authorize("", func() rights.Call {
 		return l.Audit.On("ec2:"+operation, l.Audit.Regional("ec2", string(kind)+"/"+iampolicy.Open))

@@ -85,3 +85,28 @@ func (l *Limited) AuthorizeSecurityGroupIngress(ctx context.Context, in *ec2.Aut
 func (l *Limited) DeleteRouteTable(context.Context, *ec2.DeleteRouteTableInput, ...option) (*ec2.DeleteRouteTableOutput, error) {
 	return &ec2.DeleteRouteTableOutput{}, nil
 }
+
+// DescribeVpcs is EC2's call of that name.
+func (l *Limited) DescribeVpcs(ctx context.Context, in *ec2.DescribeVpcsInput, _ ...option) (*ec2.DescribeVpcsOutput, error) {
+	return ifAllowed(ctx, l.mayRead("DescribeVpcs"), l.EC2.DescribeVpcs, in)
+}
+
+// DescribeSubnets is EC2's call of that name.
+func (l *Limited) DescribeSubnets(ctx context.Context, in *ec2.DescribeSubnetsInput, _ ...option) (*ec2.DescribeSubnetsOutput, error) {
+	return ifAllowed(ctx, l.mayRead("DescribeSubnets"), l.EC2.DescribeSubnets, in)
+}
+
+// DescribeRouteTables is EC2's call of that name.
+func (l *Limited) DescribeRouteTables(ctx context.Context, in *ec2.DescribeRouteTablesInput, _ ...option) (*ec2.DescribeRouteTablesOutput, error) {
+	return ifAllowed(ctx, l.mayRead("DescribeRouteTables"), l.EC2.DescribeRouteTables, in)
+}
+
+// DescribeNatGateways is EC2's call of that name.
+func (l *Limited) DescribeNatGateways(ctx context.Context, in *ec2.DescribeNatGatewaysInput, _ ...option) (*ec2.DescribeNatGatewaysOutput, error) {
+	return ifAllowed(ctx, l.mayRead("DescribeNatGateways"), l.EC2.DescribeNatGateways, in)
+}
+
+// DescribeSecurityGroups is EC2's call of that name.
+func (l *Limited) DescribeSecurityGroups(ctx context.Context, in *ec2.DescribeSecurityGroupsInput, _ ...option) (*ec2.DescribeSecurityGroupsOutput, error) {
+	return ifAllowed(ctx, l.mayRead("DescribeSecurityGroups"), l.EC2.DescribeSecurityGroups, in)
+}

@@ -54,7 +54,7 @@ func (r *reconcile) fargateProfile(ctx context.Context, spec *expv1.FargateProfi
 		r.settle(condition, reason, nil)
 		return
 	}
-	if r.settle(condition, reason, cmp.Or(r.checkTrust(wanted, existing), r.checkFargateSubnets(spec, plane))) {
+	if r.settle(condition, reason, cmp.Or(r.checkTrust(wanted, existing), r.checkFargateSubnets(spec, plane), r.authorizeProfile())) {
 		r.create("fargate-profile", spec.ProfileName, "with the role "+wanted.name)
 	}
 }

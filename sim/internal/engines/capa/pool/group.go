@@ -19,7 +19,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/inspect"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/joining"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -81,6 +80,9 @@ func (r *reconcile) createGroup(ctx context.Context, s templateScope) error {
 	if err := cmp.Or(r.checkSubnets(subnets, "spec.subnets"), r.tryInstances(ctx, &spec.AWSLaunchTemplate, instanceTypes, subnets)); err != nil {
 		return err
 	}
+	if err := r.checkGroup(spec, instanceTypes, subnets); err != nil {
+		return err
+	}
 	r.create("auto-scaling-group", r.object.Name, fmt.Sprintf("%s in %s", report.Count(int(r.owner.Replicas), "instance"), report.Count(len(subnets), "subnet")))
 	return nil
 }
@@ -133,12 +135,6 @@ func (r *reconcile) tryInstances(ctx context.Context, template *expv1.AWSLaunchT
 	case !slices.Contains(verdicts, report.Ready):
 		return &awsapi.UnknownError{What: "the launch"}
 	}
-	nodes := joining.Launch{
-		Profile: template.IamInstanceProfile, RoleField: templateField + ".iamInstanceProfile",
-		SubnetField: func(string) string { return "spec" }, GroupsField: templateField + ".additionalSecurityGroups",
-	}
-	r.infra.CheckLaunch(nodes, subnets, r.groups).AddTo(r.object)
-	r.object.Unchecked("the quotas and disk keys of its instances", "they are checked only for machines")
 	return nil
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/capi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/capa/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/capa/kinds"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/joining"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -118,12 +117,9 @@ func (r *reconcile) createNodeGroup(ctx context.Context, s templateScope, spec *
 	if err != nil {
 		return err
 	}
-	// EKS gives the role its access entry. The network of a launch template was checked with its instances.
-	nodes := joining.Launch{Role: roleName, RoleField: "spec.roleName", Admitted: true, SubnetField: func(string) string { return "spec.subnetIDs" }}
-	if spec.AWSLaunchTemplate != nil {
-		subnets = nil
+	if err := r.checkNodeGroup(spec, roleName, cmp.Or(instanceType, usualType), subnets); err != nil {
+		return err
 	}
-	r.infra.CheckLaunch(nodes, subnets, nil).AddTo(r.object)
 	r.create("node-group", spec.EKSNodegroupName, fmt.Sprintf("%s of %s with the role %s", report.Count(int(r.owner.Replicas), "node"), cmp.Or(instanceType, usualType), roleName))
 	return nil
 }

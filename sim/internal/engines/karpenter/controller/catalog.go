@@ -118,7 +118,7 @@ func catalogOf(cluster *Cluster, infos []ec2types.InstanceTypeInfo, offerings []
 }
 
 func (c *catalog) complete() bool {
-	return c.cluster.TypesLack("").Why == ""
+	return c.cluster.KnowsAllTypes()
 }
 
 // TypesLack has no reason if the account has all instance types and their zones.
@@ -188,7 +188,7 @@ var allAvailable = sync.OnceValue(awscache.NewUnavailableOfferings)
 func (c *Class) withOfferings(ctx context.Context, types ...*cloudprovider.InstanceType) []*cloudprovider.InstanceType {
 	provider := offering.NewDefaultProvider(flatPrice{}, freeSlots{facts: c.Cluster.Account}, placementProvider{c},
 		allAvailable(), newCache(), arczonalshift.NewNoopProvider(), nil)
-	return provider.InjectOfferings(ctx, types, c.catalog().infos, c.EC2NodeClass, c.catalog().allZones)
+	return provider.InjectOfferings(ctx, types, c.catalog().infos, c.fitted(), c.catalog().allZones)
 }
 
 // flatPrice makes every offering available. The controller asks AWS for prices, so a type that the built-in list lacks still has one.
@@ -205,4 +205,9 @@ type freeSlots struct {
 func (s freeSlots) GetAvailableInstanceCount(id string) int {
 	reservation, _ := s.facts.CapacityReservations.Get(id)
 	return int(aws.ToInt32(reservation.AvailableInstanceCount))
+}
+
+// KnowsAllTypes reports whether the account has every instance type, and where each is on offer.
+func (c *Cluster) KnowsAllTypes() bool {
+	return c.TypesLack("instance types").Why == ""
 }

@@ -34,7 +34,7 @@ import (
 )
 
 // FeatureGates are Karpenter's. Only ReservedCapacity and the last two bear on a preview.
-var FeatureGates = []string{"ReservedCapacity", "NodeRepair", "SpotToSpotConsolidation", "NodeOverlay", "StaticCapacity", "CapacityBuffer", gateExpressions, gateGPUSharing}
+var FeatureGates = []string{"ReservedCapacity", "NodeRepair", "SpotToSpotConsolidation", "NodeOverlay", "StaticCapacity", "CapacityBuffer", gateExpressions, gateGPUSharing, gateTerminateFirst}
 
 // What stands in user data for a detail of the cluster that is not known.
 const (

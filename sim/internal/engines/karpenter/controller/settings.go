@@ -36,6 +36,9 @@ const (
 	gateGPUSharing  = "DRANVIDIAGPU"
 )
 
+// gateTerminateFirst is one of FEATURE_GATES that the linked code lacks.
+const gateTerminateFirst = "TerminateFirstDrift"
+
 // Settings are all that are read of Karpenter's container, and so all that a snapshot keeps of it.
 var Settings = []string{
 	awsFeatureGates, clusterName, clusterEndpoint, clusterCABundle, reservedENIs, disableDryRun, eksControlPlane, featureGates, memoryOverhead,
@@ -56,19 +59,21 @@ func (c *Cluster) takeOptions(container *corev1.Container) {
 	if !strings.Contains(setting(container, featureGates), "ReservedCapacity") {
 		c.ReservedCapacity = c.Release.Has(release.SelectsReservations) == release.Yes
 	}
-	c.takeAWSGates(setting(container, awsFeatureGates))
+	c.awsGates = c.gatesOf(setting(container, awsFeatureGates))
 	if on, set := c.Run.FeatureGates["ReservedCapacity"]; set {
 		c.ReservedCapacity = on
 	}
 }
 
-func (c *Cluster) takeAWSGates(text string) {
-	c.awsGates = map[string]bool{}
+// gatesOf reads NAME=true,… and lays the user's gates over them.
+func (c *Cluster) gatesOf(text string) map[string]bool {
+	gates := map[string]bool{}
 	for pair := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(pair, "=")
-		c.awsGates[strings.TrimSpace(name)], _ = strconv.ParseBool(strings.TrimSpace(value))
+		gates[strings.TrimSpace(name)], _ = strconv.ParseBool(strings.TrimSpace(value))
 	}
-	maps.Copy(c.awsGates, c.Run.FeatureGates)
+	maps.Copy(gates, c.Run.FeatureGates)
+	return gates
 }
 
 // noteUnreadSettings names the settings whose values stand in another object.

@@ -10,17 +10,30 @@ import (
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype/compatibility"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/release"
 )
 
 func (c *Class) typeSet(ctx context.Context) *typeSet {
 	if c.types == nil {
 		c.types = c.catalog().setFor(c.Cluster.context(ctx), c.EC2NodeClass)
 		c.compatible = make([]bool, len(c.types.all))
+		fitted := c.fitted()
 		for i, t := range c.types.all {
-			c.compatible[i] = c.types.crash == nil && compatibility.IsCompatibleWithNodeClass(*t.Info, c.EC2NodeClass, c.PlacementGroup)
+			c.compatible[i] = c.types.crash == nil && compatibility.IsCompatibleWithNodeClass(*t.Info, fitted, c.PlacementGroup)
 		}
 	}
 	return c.types
+}
+
+// fitted is the class that types are held against. Of all that rules a type out, only the family is older than that check.
+func (c *Class) fitted() *v1.EC2NodeClass {
+	if c.Cluster.Release.Has(release.FitsTypesToClass) != release.No {
+		return c.EC2NodeClass
+	}
+	anyFamily := *c.EC2NodeClass
+	anyFamily.Spec.AMIFamily = new(v1.AMIFamilyCustom)
+	return &anyFamily
 }
 
 // Release lets go of the class's instance types. They come back if they are asked for again.

@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"strings"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -10,6 +12,7 @@ import (
 	"context"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/release"
 )
 
 // The kinds that tie a pod to a zone.
@@ -43,17 +46,17 @@ var PodManifestKind = &engine.Kind{
 // WorkloadKinds are the manifests that are told whether their pods get a node.
 var WorkloadKinds = []*engine.Kind{
 	PodManifestKind,
-	workloadKind(appsv1.GroupName, "Deployment"),
-	workloadKind(appsv1.GroupName, "StatefulSet"),
-	workloadKind(appsv1.GroupName, "ReplicaSet"),
+	workloadKind(appsv1.GroupName, "Deployment", "deploy"),
+	workloadKind(appsv1.GroupName, "StatefulSet", "sts"),
+	workloadKind(appsv1.GroupName, "ReplicaSet", "rs"),
 	workloadKind("batch", "Job"),
-	workloadKind("batch", "CronJob"),
+	workloadKind("batch", "CronJob", "cj"),
 }
 
-func workloadKind(group, kind string) *engine.Kind {
+func workloadKind(group, kind string, shortNames ...string) *engine.Kind {
 	return &engine.Kind{
-		GroupKind: schema.GroupKind{Group: group, Kind: kind}, Namespaced: true,
-		Role: engine.Workload, Beside: []*engine.Kind{PoolKind},
+		GroupKind: schema.GroupKind{Group: group, Kind: kind}, Plural: strings.ToLower(kind) + "s", ShortNames: shortNames, Namespaced: true,
+		Role: engine.Workload, Beside: []*engine.Kind{PoolKind}, Explained: true,
 	}
 }
 
@@ -63,6 +66,8 @@ type Scheduling struct {
 	MinValues   coreoptions.MinValuesPolicy
 	// StaticOff means that the gate StaticCapacity is known to be off.
 	StaticOff bool
+	// TerminatesFirst means that a drifted node goes before its replacement starts, where there is no room for both.
+	TerminatesFirst bool
 }
 
 func (c *Cluster) schedulingOf(container *corev1.Container, gates coreoptions.FeatureGates) Scheduling {
@@ -78,6 +83,7 @@ func (c *Cluster) schedulingOf(container *corev1.Container, gates coreoptions.Fe
 	if on, set := c.Run.FeatureGates["StaticCapacity"]; set {
 		scheduling.StaticOff = !on
 	}
+	scheduling.TerminatesFirst = c.Release.Has(release.MayTerminateFirst) == release.Yes && c.gatesOf(setting(container, featureGates))[gateTerminateFirst]
 	return scheduling
 }
 

@@ -79,7 +79,7 @@ func (p *pacer) blocker(ctx context.Context, offer *schedule.Offer, c *claim, of
 			return blocker, err
 		}
 	}
-	if spare, limited := spareNodes(offer.Pool, ofPool); limited && spare <= 0 {
+	if spare, limited := spareNodes(offer.Pool, ofPool); limited && spare <= 0 && !p.cluster.Scheduling.TerminatesFirst {
 		return fmt.Sprintf("the limits.nodes of the static NodePool %s, which leaves no room for a replacement", offer.Name), nil
 	}
 	if offer.Static() {
@@ -123,6 +123,7 @@ func (p *pacer) movePods(ctx context.Context, drifted, deleted []*claim) error {
 	noted := map[report.Unchecked]bool{}
 	for _, c := range all {
 		c.move = moves[c.Name]
+		p.doubtIfReserved(c)
 		for _, lack := range c.move.Unchecked {
 			if !noted[lack] {
 				noted[lack] = true
@@ -131,6 +132,16 @@ func (p *pacer) movePods(ctx context.Context, drifted, deleted []*claim) error {
 		}
 	}
 	return nil
+}
+
+// doubtIfReserved is for a node that may go first, and so free the very slot of its reservation that its pods lack.
+func (p *pacer) doubtIfReserved(c *claim) {
+	if !p.cluster.Scheduling.TerminatesFirst || c.Labels[karpv1.CapacityTypeLabelKey] != karpv1.CapacityTypeReserved {
+		return
+	}
+	for i := range c.move.Stranded {
+		c.move.Stranded[i].Doubt = "with TerminateFirstDrift its node may go first and free a reserved slot, which the linked scheduler cannot tell"
+	}
 }
 
 func claimNames(claims []*claim) []string {

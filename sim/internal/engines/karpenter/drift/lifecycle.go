@@ -10,8 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/schedule"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -39,6 +42,24 @@ func FailsToStart(focus *engine.Object) bool {
 	return slices.ContainsFunc(focus.Result.Findings, func(finding report.Finding) bool {
 		return slices.ContainsFunc(startSteps, func(step startStep) bool { return step.rule.ID == finding.Rule })
 	})
+}
+
+// ExplainTroubled gives a result to each NodeClaim that has taken too long to start or to go, or whose node is not ready.
+func ExplainTroubled(ctx context.Context, cluster *controller.Cluster, world *schedule.World) error {
+	byPool, err := readClaims(ctx, cluster.Run.List(controller.ClaimKind))
+	if err != nil {
+		return err
+	}
+	pace := &pacer{cluster: cluster, world: world}
+	for _, c := range slices.Concat(lo.Values(byPool)...) {
+		if err := explainLifecycle(ctx, pace, c.object, c); err != nil {
+			return err
+		}
+		if worst := c.object.Result.Worst(); worst == report.Error || worst == report.Warning {
+			c.object.Subject = true
+		}
+	}
+	return nil
 }
 
 // explainLifecycle says, from what is stored, where a node stands that is not up and running.

@@ -43,7 +43,7 @@ func (c *checker) imagesInUse(ctx context.Context) []ec2types.Image {
 			used[c.ImageFor(t)] = true
 		}
 	}
-	if c.Cluster.TypesLack("").Why != "" || len(c.Status.Subnets) == 0 {
+	if !c.Cluster.KnowsAllTypes() || len(c.Status.Subnets) == 0 {
 		for _, image := range c.Status.AMIs {
 			used[image.ID] = used[image.ID] || slices.ContainsFunc(c.Pools, func(pool *controller.Pool) bool {
 				return pool.Requirements.Intersects(scheduling.NewNodeSelectorRequirements(image.Requirements...)) == nil

@@ -91,7 +91,7 @@ func Demand(ctx context.Context, class *controller.Class, pool *controller.Pool)
 		Spot:     allows(karpv1.CapacityTypeSpot),
 		Reserved: allows(karpv1.CapacityTypeReserved) && len(class.Status.CapacityReservations) > 0,
 	}
-	if class.Cluster.TypesLack("").Why != "" { // a smaller type may be missing
+	if !class.Cluster.KnowsAllTypes() { // a smaller type may be missing
 		return demand
 	}
 	for _, t := range class.Launchable(ctx, pool) {

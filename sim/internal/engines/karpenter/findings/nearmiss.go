@@ -13,6 +13,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -44,10 +45,13 @@ type candidate struct {
 type difference struct {
 	rank, edits int
 	says        string
+	// field, below the term, would match if it had value. Both are "" if no one value mends it.
+	field, value string
 }
 
-// nearMisses names the candidates that fail a term in only one way, and that way. It is "" if nothing comes close.
-func nearMisses[T any](term controller.Term[T], candidates []candidate) string {
+// withNearMisses names, in a finding, the candidates that fail a term in only one way, and that way.
+// If that is one slip of typing, the finding gets the edit that mends it.
+func withNearMisses[T any](finding report.Finding, term controller.Term[T], candidates []candidate) report.Finding {
 	criteria := criteriaOf(term)
 	byDifference := map[difference][]string{}
 	for _, item := range candidates {
@@ -64,7 +68,11 @@ func nearMisses[T any](term controller.Term[T], candidates []candidate) string {
 			sentences = append(sentences, engine.Listed(byDifference[d])+": "+d.says)
 		}
 	}
-	return strings.Join(sentences, "; ")
+	finding.Nearest = strings.Join(sentences, "; ")
+	if len(sentences) == 1 && nearest[0].rank <= onlyTypo && nearest[0].field != "" {
+		finding.Set = engine.Assignment(finding.Field+"."+nearest[0].field, nearest[0].value)
+	}
+	return finding
 }
 
 // criterion returns how a candidate fails one part of a term.
@@ -72,11 +80,11 @@ type criterion func(candidate) (d difference, fails bool)
 
 func criteriaOf[T any](term controller.Term[T]) []criterion {
 	if term.ID != "" {
-		return []criterion{textCriterion("the id", term.ID, func(c candidate) string { return c.id })}
+		return []criterion{textCriterion("id", term.ID, func(c candidate) string { return c.id })}
 	}
 	var criteria []criterion
 	if term.Name != "" {
-		criteria = append(criteria, textCriterion("the name", term.Name, func(c candidate) string { return c.name }))
+		criteria = append(criteria, textCriterion("name", term.Name, func(c candidate) string { return c.name }))
 	}
 	for key, value := range term.Tags {
 		criteria = append(criteria, tagCriterion(key, value))
@@ -107,11 +115,15 @@ func soleDifference(criteria []criterion, item candidate) (difference, bool) {
 	return only, only.rank != unrelated
 }
 
-func textCriterion(label, wanted string, of func(candidate) string) criterion {
+func textCriterion(field, wanted string, of func(candidate) string) criterion {
 	compare := comparer(wanted)
 	return func(c candidate) (difference, bool) {
 		d, fails := compare(of(c))
-		if d.says = fmt.Sprintf("%s is %q%s", label, of(c), d.says); d.rank == otherValue {
+		d.says = fmt.Sprintf("the %s is %q%s", field, of(c), d.says)
+		if !strings.Contains(wanted, "*") {
+			d.field, d.value = field, of(c)
+		}
+		if d.rank == otherValue {
 			d.rank = unrelated
 		}
 		return d, fails
@@ -124,6 +136,9 @@ func tagCriterion(key, wanted string) criterion {
 		if value, ok := awsapi.Tag(c.tags, key); ok {
 			d, fails := compare(value)
 			d.says = fmt.Sprintf("the tag %s is %q%s", key, value, d.says)
+			if !strings.Contains(wanted, "*") {
+				d.field, d.value = fieldpath.Key("tags", key), value
+			}
 			return d, fails
 		}
 		for _, tag := range c.tags {

@@ -30,7 +30,8 @@ var reservationGone = &rule{
 		now := c.Cluster.Clock.Now()
 		for _, term := range c.Terms.Reservations {
 			if term.Answered && len(term.Matches) == 0 {
-				c.raise(report.Finding{Field: term.Field, Message: "no active capacity reservation matches " + term.String(), Nearest: nearMisses(term, c.reservationCandidates(term))})
+				finding := report.Finding{Field: term.Field, Message: "no active capacity reservation matches " + term.String()}
+				c.raise(withNearMisses(finding, term, c.reservationCandidates(term)))
 			}
 			for _, match := range term.Matches {
 				if match.EndDate != nil && match.EndDate.Sub(now) <= reservationNotice {

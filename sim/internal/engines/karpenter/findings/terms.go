@@ -59,6 +59,7 @@ func raiseMisses[T any](c *checker, condition, noun string, terms []controller.T
 		}
 		if term.Parameter != "" && term.ID == "" {
 			finding.Message, finding.Nearest = c.parameterMiss(term.Parameter)
+			finding.Set = engine.Assignment(term.Field+".ssmParameter", finding.Nearest)
 			finding.Fix = "Name a parameter whose value is an image's id."
 		} else {
 			candidates := make([]candidate, len(list.Items()))
@@ -66,7 +67,7 @@ func raiseMisses[T any](c *checker, condition, noun string, terms []controller.T
 				candidates[i] = describe(item, term)
 			}
 			finding.Message = fmt.Sprintf("no %s matches %s", noun, spellWithValue(term))
-			finding.Nearest = nearMisses(term, candidates)
+			finding = withNearMisses(finding, term, candidates)
 		}
 		c.raise(finding)
 	}
@@ -114,10 +115,11 @@ func (c *checker) raisePlacementMiss() {
 		}
 		candidates = append(candidates, item)
 	}
-	c.raise(report.Finding{
+	finding := report.Finding{
 		Field: "spec.placementGroupSelector", Condition: condition, Fix: "Create the placement group, or correct the selector.",
-		Message: "no placement group matches " + term.String(), Nearest: nearMisses(term, candidates),
-	})
+		Message: "no placement group matches " + term.String(),
+	}
+	c.raise(withNearMisses(finding, term, candidates))
 }
 
 var termMatchesEverything = &rule{

@@ -80,3 +80,15 @@ var (
 	// DriftsForMissingType brings the reason InstanceTypeNotFound.
 	DriftsForMissingType = since(6)
 )
+
+// Scheduling and disruption.
+var (
+	// FitsTypesToClass means that a type which cannot run the class's family is not on offer.
+	FitsTypesToClass = since(11)
+	// HoldsPodsForAWhile means that do-not-disrupt on a pod may be a duration.
+	HoldsPodsForAWhile = since(12)
+	// CountsAllowedValues means that minValues counts only those values of a type that the requirement allows.
+	CountsAllowedValues = &Trait{since: Line{1, 15}, fromPatch: map[Line]int{{1, 14}: 3}}
+	// MayTerminateFirst brings the gate TerminateFirstDrift.
+	MayTerminateFirst = since(15)
+)

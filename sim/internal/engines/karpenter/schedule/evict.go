@@ -18,6 +18,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/release"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 )
 
@@ -67,6 +68,9 @@ func (w *World) loadBudgets(ctx context.Context) error {
 func (w *World) guarded(p *pod) *corev1.Pod {
 	content := p.object.Current.Object
 	annotation, annotated := fieldpath.Fields(content, "metadata.annotations")[karpv1.DoNotDisruptAnnotationKey].(string)
+	if annotation != "true" && w.cluster.Release.Has(release.HoldsPodsForAWhile) == release.No {
+		annotated = false
+	}
 	if !annotated && len(w.budgets[p.namespace]) == 0 {
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
-	coreoptions "sigs.k8s.io/karpenter/pkg/operator/options"
 	"sigs.k8s.io/karpenter/pkg/scheduling"
 	"sigs.k8s.io/karpenter/pkg/utils/resources"
 
@@ -48,7 +47,7 @@ func (w *World) faultOfTypes(supply *controller.Supply, a attempt) Fault {
 	if why := tooLarge(fitting, offer.headroom(a.leaving)); why != "" {
 		return Fault{stage: atLimits, Why: why}
 	}
-	return Fault{stage: atSize, Why: offer.TooFew(fitting)}
+	return Fault{stage: atSize, Why: w.tooFew(fitting, wanted)}
 }
 
 func meeting(types []*cloudprovider.InstanceType, wanted scheduling.Requirements) []*cloudprovider.InstanceType {
@@ -84,19 +83,6 @@ func (o *Offer) WhyNoTypes(supply controller.Supply) string {
 		return fmt.Sprintf("%s has no image for any of its instance types, such as %s", o.ClassWords(), supply.Imageless[0].Name)
 	}
 	return "no instance type that its class can use in its zones has " + spellUnmet(supply.All, o.Requirements)
-}
-
-// TooFew says how some types fall short of the pool's minValues, or is "".
-func (o *Offer) TooFew(types cloudprovider.InstanceTypes) string {
-	if o.world.cluster.Scheduling.MinValues == coreoptions.MinValuesPolicyBestEffort {
-		return ""
-	}
-	_, short, _ := types.SatisfiesMinValues(o.Requirements)
-	if len(short) == 0 {
-		return ""
-	}
-	key := slices.Min(slices.Collect(maps.Keys(short)))
-	return fmt.Sprintf("its minValues asks for %d values of %s, and the types that would do have %d", *o.Requirements.Get(key).MinValues, key, short[key])
 }
 
 // daemonsOn returns the DaemonSets' pods that a node of a pool would run. The type may be nil.

@@ -54,6 +54,8 @@ type launch struct {
 	pods  int
 	// options are the types that would do, from the cheapest on.
 	options []*cloudprovider.InstanceType
+	// requirements are the pool's, narrowed by the pods.
+	requirements scheduling.Requirements
 }
 
 func (w *World) solve(ctx context.Context, q question) (*outcome, error) {
@@ -65,7 +67,14 @@ func (w *World) solve(ctx context.Context, q question) (*outcome, error) {
 	if err != nil && ctx.Err() == nil {
 		return nil, &refusal{err}
 	}
-	return solved, err
+	if err != nil {
+		return nil, err
+	}
+	if offer := w.overcounted(solved); offer != nil {
+		q.offers = lo.Without(q.offers, offer)
+		return w.solve(ctx, q)
+	}
+	return solved, nil
 }
 
 // refusal is the scheduler's failure on pods that it cannot take in, such as one whose selector does not parse.
@@ -211,7 +220,7 @@ func (w *World) outcomeOf(pods []*corev1.Pod, results provisioning.Results) *out
 	}
 	for _, claim := range results.NewNodeClaims {
 		options := slices.SortedFunc(slices.Values(claim.InstanceTypeOptions), controller.ByPrice)
-		solved.launches = append(solved.launches, launch{offer: w.offerOf[claim.NodePoolName], pods: len(claim.Pods), options: options})
+		solved.launches = append(solved.launches, launch{offer: w.offerOf[claim.NodePoolName], pods: len(claim.Pods), options: options, requirements: claim.Requirements})
 	}
 	return solved
 }
