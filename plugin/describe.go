@@ -27,9 +27,9 @@ func newDescribeCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "describe KIND/NAME",
 		GroupID: clusterGroup,
-		Short:   "Show an object's conditions, selectors, relations, events and findings",
-		Long: `Show a stored object: its spec in brief, its conditions, what each selector resolved
-to, the objects above and below it, its recent events, and findings.
+		Short:   "Show an object's findings, conditions, selectors, relations and events",
+		Long: `Show a stored object: findings first, then its spec in brief, its conditions, what
+each selector resolved to, the objects above and below it, and its recent events.
 KIND defaults to ec2nodeclass. With no name, it shows every object of the kind.
 
 Findings that need AWS facts come with --account or --live.`,
@@ -40,12 +40,15 @@ Findings that need AWS facts come with --account or --live.`,
 	from.AddAllNamespaces(command)
 	command.ValidArgsFunction = completeObjects(from, sources.State, manyObjects)
 	labels := command.Flags().StringP("selector", "l", "", "Only objects with these labels")
-	verbose := command.Flags().BoolP("verbose", "v", false, "Show long lists in full")
+	options := printer.Options{Stored: true}
+	command.Flags().BoolVarP(&options.Verbose, "verbose", "v", false, "Show long lists in full")
+	addColor(command, &options.Color)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		selection, err := from.Select(command.Context(), args, *labels)
 		if err != nil {
 			return err
 		}
+		options.ClusterFlags = from.ClusterFlags()
 		done := from.Working("Reading")
 		defer done()
 		input, unread, err := loadWithEvents(command.Context(), from, selection)
@@ -59,7 +62,7 @@ Findings that need AWS facts come with --account or --live.`,
 		if len(described)+len(unread) == 0 && failure == nil {
 			fmt.Fprintln(streams.ErrOut, nothingFound(selection))
 		}
-		failure = errors.Join(printer.Descriptions(streams.Out, described, *verbose), failure)
+		failure = errors.Join(printer.Descriptions(streams.Out, described, options), failure)
 		return cmp.Or(failure, sayUnread(streams.ErrOut, unread))
 	}
 	return command

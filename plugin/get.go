@@ -82,6 +82,11 @@ func (o *getOptions) run(ctx context.Context, args []string, hasNamespace bool) 
 	if err != nil {
 		return err
 	}
+	for _, kind := range selection.Kinds() {
+		if hint := kind.Hint(); hint != "" && out.IsTable() {
+			fmt.Fprintln(o.ErrOut, hint)
+		}
+	}
 	if o.uses != "" {
 		selection.Widen(inventory.UsingKinds(), len(args) == 0, !hasNamespace)
 		return o.listUses(ctx, selection, out)

@@ -26,9 +26,8 @@ func newReporting(command *cobra.Command, view printer.View) *reporting {
 	flags := command.Flags()
 	flags.VarP(&r.options.Format, "output", "o", "Output format: "+printer.FormatNames())
 	flags.Var(&r.policy.FailOn, "fail-on", "What makes the exit code other than 0, out of warning, error, not-ready, rejected and unknown")
-	if view != printer.Why {
-		flags.BoolVarP(&r.options.Verbose, "verbose", "v", false, "Show healthy objects and long lists in full")
-	}
+	flags.BoolVarP(&r.options.Verbose, "verbose", "v", false, "Show everything: what passes, what stays, and long lists in full")
+	addColor(command, &r.options.Color)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(printer.Formats(), cobra.ShellCompDirectiveNoFileComp)))
 	return r
 }
@@ -90,4 +89,11 @@ func addDataFormat(command *cobra.Command) *printer.DataFormat {
 	format := &printer.DataFormat{Format: printer.Text}
 	command.Flags().VarP(format, "output", "o", "Output format: text, json or yaml")
 	return format
+}
+
+func addColor(command *cobra.Command, color *printer.Color) {
+	*color = printer.Auto
+	command.Flags().Var(color, "color", "When to use colour: auto, always or never")
+	choices := []string{string(printer.Auto), string(printer.Always), string(printer.Never)}
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("color", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -73,6 +73,7 @@ It never writes to AWS.`,
 
   # Check your own manifests against output saved from the AWS CLI
   kubectl nodeclass simulate -f nodeclass.yaml --account aws-exports/`,
+		Version:       pluginVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -99,5 +100,9 @@ It never writes to AWS.`,
 		newVersionCommand(streams),
 	)
 	addCompletionCommand(root)
+	addHints(root)
+	groupFlags(root)
+	root.SetVersionTemplate("kubectl nodeclass {{.Version}}\n")
+	root.Flags().Bool("version", false, "Print the plugin's version")
 	return root
 }

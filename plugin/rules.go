@@ -20,12 +20,14 @@ func newRulesCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		command.ValidArgs = append(command.ValidArgs, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 	}
 	format := addDataFormat(command)
+	var color printer.Color
+	addColor(command, &color)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			if format.Format != printer.Text {
 				return printer.Data(streams.Out, sim.Rules(), format.Format)
 			}
-			return printer.Rules(streams.Out, sim.Rules())
+			return printer.Rules(streams.Out, sim.Rules(), color)
 		}
 		rule, err := sim.Rule(args[0])
 		if err != nil {
@@ -34,7 +36,7 @@ func newRulesCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		if format.Format != printer.Text {
 			return printer.Data(streams.Out, rule, format.Format)
 		}
-		return printer.Rule(streams.Out, rule)
+		return printer.Rule(streams.Out, rule, color)
 	}
 	return command
 }

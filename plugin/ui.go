@@ -15,6 +15,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/edit"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/inventory"
@@ -45,6 +46,8 @@ for it. With -f it shows what the manifests would become, and follows the files.
 	from.AddAllNamespaces(command)
 	command.ValidArgsFunction = completeObjects(from, sources.State, oneObject)
 	readOnly := command.Flags().Bool("read-only", false, "Turn saving off")
+	var color printer.Color
+	addColor(command, &color)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		target, err := uiTarget(args)
 		if err != nil {
@@ -55,7 +58,7 @@ for it. With -f it shows what the manifests would become, and follows the files.
 		// A closed window must end the UI in good order too, so that an open edit is kept.
 		ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGHUP)
 		defer stop()
-		return runUI(ctx, streams, from, source.Options{Target: target, ReadOnly: *readOnly})
+		return runUI(ctx, streams, from, source.Options{Target: target, ReadOnly: *readOnly, Plain: !color.On(streams.Out)})
 	}
 	return command
 }
@@ -65,7 +68,7 @@ func uiTarget(args []string) (sim.Target, error) {
 		return sim.Target{}, nil
 	}
 	target, err := sim.ParseTarget(args...)
-	if err == nil && !slices.ContainsFunc(inventory.Kinds(), func(kind inventory.Kind) bool { return kind.Kind == target.Kind }) {
+	if err == nil && !slices.ContainsFunc(inventory.TabKinds(), func(kind inventory.Kind) bool { return kind.Kind == target.Kind }) {
 		err = fmt.Errorf("ui has no table of the kind %s; open what it belongs to, and follow the relations", target.Kind)
 	}
 	return target, err
@@ -76,21 +79,11 @@ func canDrawOn(out io.Writer) bool {
 }
 
 func runUI(ctx context.Context, streams genericiooptions.IOStreams, from *sources.Loader, options source.Options) error {
-	source := &uiSource{from: from}
-	from.Redirect(&source.warnings)
-	input, err := source.start(ctx)
+	opened, options, err := openUISource(ctx, from, options)
 	if err != nil {
 		return err
 	}
-	options.Origin, options.Preview = from.Origin(input), from.GivesManifests()
-	if from.Watchable() {
-		if options.Namespace, err = from.Namespace(); err != nil {
-			return err
-		}
-	} else if !options.Preview {
-		options.Namespace = input.Namespace
-	}
-	unsaved, err := tui.Run(ctx, streams.Out, source, options)
+	unsaved, err := tui.Run(ctx, streams.Out, opened, options)
 	if unsaved != nil {
 		err = errors.Join(err, keepText(streams.ErrOut, unsaved))
 	}

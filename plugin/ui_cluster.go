@@ -9,6 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
@@ -22,10 +24,15 @@ const (
 	uiPace = 200 * time.Millisecond
 	// uiTick is how often ages move on, and Secrets and ConfigMaps are read again.
 	uiTick = 30 * time.Second
+	// podPace is uiPace for the Pods, of which a large cluster changes some all the time.
+	podPace = 2 * time.Second
+	// A server is asked for a sign of life at each pingPause, and has pingPatience to give one.
+	pingPause, pingPatience = 4 * time.Second, 8 * time.Second
 )
 
 // clusterWatch gathers the facts in three waves, so that the first table waits for nothing but its own objects:
-// the kinds that have a tab; then what they relate to, and AWS; then the Secrets and ConfigMaps that those name.
+// the main kinds; then what they relate to, and AWS; then the Secrets and ConfigMaps that those name.
+// All Nodes and Pods follow only once the UI wants them.
 type clusterWatch struct {
 	*uiSource
 	client *cluster.Client
@@ -35,6 +42,8 @@ type clusterWatch struct {
 
 	base                  sim.Input
 	tabs, related, named  cluster.State
+	pending, pods         cluster.State
+	silence               error
 	hasRelated, hasNamed  bool
 	hasBase, readingNamed bool
 	asked                 []lookup.Query
@@ -51,9 +60,10 @@ func (s *uiSource) watchCluster(ctx context.Context, namespace string, stale boo
 	w := &clusterWatch{uiSource: s, client: client, scope: lookup.Scope{Namespace: namespace}, news: make(chan func()), base: s.first}
 	w.hasBase = !stale && !s.from.ReadsAWS()
 	tabs, related := w.queries()
-	go w.mirror(ctx, tabs, func(state cluster.State) {
+	go w.mirror(ctx, tabs, uiPace, func(state cluster.State) {
 		if w.tabs = state; related != nil && !state.Pending() {
-			go w.mirror(ctx, related, func(state cluster.State) { w.related, w.hasRelated = state, !state.Pending() })
+			go w.mirror(ctx, []lookup.Query{lookup.PendingPodsQuery(namespace)}, uiPace, func(state cluster.State) { w.pending = state })
+			go w.mirror(ctx, related, uiPace, func(state cluster.State) { w.related, w.hasRelated = state, !state.Pending() })
 			w.readBase(ctx)
 			related = nil
 		}
@@ -64,6 +74,8 @@ func (s *uiSource) watchCluster(ctx context.Context, namespace string, stale boo
 			w.tell(ctx, func() { w.serverVersion = version })
 		}()
 	}
+	go w.followPods(ctx)
+	go w.ping(ctx)
 	ticker := time.NewTicker(uiTick)
 	defer ticker.Stop()
 	for {
@@ -98,14 +110,46 @@ func (w *clusterWatch) tell(ctx context.Context, change func()) {
 	}
 }
 
-func (w *clusterWatch) mirror(ctx context.Context, queries []lookup.Query, take func(cluster.State)) {
+func (w *clusterWatch) mirror(ctx context.Context, queries []lookup.Query, pace time.Duration, take func(cluster.State)) {
 	for mirror := w.client.Watch(ctx, queries); ; {
 		state, _, err := mirror.Next(ctx)
 		if err != nil {
 			return
 		}
 		if w.tell(ctx, func() { take(state) }); !state.Pending() {
-			time.Sleep(uiPace)
+			time.Sleep(pace)
+		}
+	}
+}
+
+// followPods watches what tells whether a node can go, from when the UI wants that.
+func (w *clusterWatch) followPods(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+		return
+	case <-w.podsWanted:
+	}
+	withPods := w.scope
+	withPods.Explain = true
+	w.mirror(ctx, lo.Without(withPods.Queries(), w.scope.Queries()...), podPace, func(state cluster.State) {
+		if !state.Pending() {
+			w.pods = state
+		}
+	})
+}
+
+// ping finds a server that hangs, which a watch cannot tell from one with no news.
+func (w *clusterWatch) ping(ctx context.Context) {
+	var last error
+	for ctx.Err() == nil {
+		err := w.client.Ping(ctx, pingPatience)
+		if (err == nil) != (last == nil) {
+			w.tell(ctx, func() { w.silence = err })
+		}
+		last = err
+		select {
+		case <-ctx.Done():
+		case <-time.After(pingPause):
 		}
 	}
 }
@@ -159,9 +203,13 @@ func sameQueries(a, b []lookup.Query) bool {
 }
 
 func (w *clusterWatch) facts() source.Facts {
+	pods := w.pending
+	if len(w.pods.Answers) > 0 && w.pods.Err(lookup.PendingPodsQuery("").Kind) == nil {
+		pods = w.pods
+	}
 	state := cluster.State{
-		Objects: slices.Concat(w.tabs.Objects, w.related.Objects, w.named.Objects),
-		Answers: slices.Concat(w.tabs.Answers, w.related.Answers, w.named.Answers),
+		Objects: slices.Concat(w.tabs.Objects, w.related.Objects, w.named.Objects, pods.Objects),
+		Answers: slices.Concat(w.tabs.Answers, w.related.Answers, w.named.Answers, pods.Answers),
 	}
 	facts := source.Facts{Input: w.base, Gaps: map[schema.GroupKind]source.Gap{}, Warnings: append(state.Warnings(), w.warnings.all()...)}
 	facts.Input.ServerVersion = w.serverVersion
@@ -181,13 +229,18 @@ func (w *clusterWatch) facts() source.Facts {
 	if w.baseErr != nil {
 		facts.Trouble = "No fresh AWS facts (r tries again): " + w.baseErr.Error()
 	}
-	for _, answer := range w.tabs.Answers {
-		if answer.Err == nil {
-			continue
-		}
-		gap := gapOf(answer.Err)
-		if facts.Gaps[answer.Query.Kind.GroupKind] = gap; gap.Cause == source.Unreachable {
-			facts.Trouble = "No connection, trying again: " + gap.Message
+	if w.silence != nil {
+		facts.Trouble = "No connection, trying again: " + w.silence.Error()
+	}
+	for _, kind := range inventory.TabKinds() {
+		if !slices.ContainsFunc(state.Answers, func(answer cluster.Answer) bool { return answer.Query.Kind == kind }) {
+			facts.Gaps[kind.GroupKind] = gapOf(cluster.ErrPending)
+		} else if err := state.Err(kind); err != nil {
+			gap := gapOf(err)
+			facts.Gaps[kind.GroupKind] = gap
+			if gap.Cause == source.Unreachable && slices.Contains(inventory.Kinds(), kind) {
+				facts.Trouble = "No connection, trying again: " + gap.Message
+			}
 		}
 	}
 	return facts

@@ -106,7 +106,7 @@ func (s uiSession) Plan(ctx context.Context, input sim.Input, text []byte) (_ so
 }
 
 func uiPlan(plan *edit.Plan) source.Plan {
-	shown := source.Plan{Report: plan.Report, Unchanged: plan.Unchanged, Problems: plan.Problems, Warnings: plan.Notes}
+	shown := source.Plan{Report: plan.Report, Unchanged: plan.Unchanged, Problems: plan.Problems, Warnings: plan.Notes, Overwrites: len(plan.Overlaps) > 0}
 	if len(plan.Overlaps) > 0 {
 		shown.Warnings = append(shown.Warnings, "they changed "+strings.Join(plan.Overlaps, ", ")+" too; saving puts your value over theirs")
 	}

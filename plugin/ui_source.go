@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,46 @@ type uiSource struct {
 	first sim.Input
 	// watched means that first has been used, so that a watch has to read again.
 	watched atomic.Bool
+	// podsWanted is closed by wantPods.
+	podsWanted chan struct{}
+	wantPods   func()
+}
+
+// openUISource fills in the options that follow from the source.
+func openUISource(ctx context.Context, from *sources.Loader, options source.Options) (*uiSource, source.Options, error) {
+	s := &uiSource{from: from, podsWanted: make(chan struct{})}
+	s.wantPods = sync.OnceFunc(func() { close(s.podsWanted) })
+	from.Redirect(&s.warnings)
+	input, err := s.start(ctx)
+	if err != nil {
+		return nil, options, err
+	}
+	options.Origin, options.Preview = from.Origin(input), from.GivesManifests()
+	if from.Watchable() {
+		options.Namespace, err = from.Namespace()
+	} else if !options.Preview {
+		options.Namespace = input.Namespace
+	}
+	return s, options, err
+}
+
+// WantPods implements source.Source.
+func (s *uiSource) WantPods() { s.wantPods() }
+
+// Contexts implements source.Source.
+func (s *uiSource) Contexts() []string {
+	if !s.from.Watchable() || s.from.UsesSandbox() {
+		return nil
+	}
+	return s.from.Contexts()
+}
+
+// InContext implements source.Source.
+func (s *uiSource) InContext(ctx context.Context, name string) (source.Source, source.Options, error) {
+	if !slices.Contains(s.Contexts(), name) {
+		return nil, source.Options{}, fmt.Errorf("there is no context %s to switch to", name)
+	}
+	return openUISource(ctx, s.from.InContext(name), source.Options{})
 }
 
 // start reads what is wrong to find out only behind the UI, such as a path or a context that does not exist.

@@ -111,7 +111,7 @@ func TestClusterUIBrowsesEditsAndSaves(t *testing.T) {
 	assert.Equal(t, "search others bottlerocket@latest",
 		mustKubectl(t, "get", "ec2nodeclass", "lantern", "-o", "jsonpath={.spec.tags.team} {.metadata.labels.owner} {.spec.amiSelectorTerms[0].alias}"))
 	ui.press("team: search", "y")
-	ui.press("exit 0", "q")
+	ui.press("exit 0", "q", "q")
 	assert.Equal(t, "0 1 0\n", ui.tmux("display-message", "-p", "#{alternate_on} #{cursor_flag} #{mouse_any_flag}"))
 }
 
@@ -128,7 +128,7 @@ func TestUIFollowsFiles(t *testing.T) {
 	ui.press("(?s)Showing earlier results.*EC2NodeClass/lantern")
 	require.NoError(t, os.WriteFile(path, []byte(uiClass+"  colour: red\n"), 0o600))
 	ui.press("lantern rejected")
-	ui.press("Save this to", "e", "C-End", "Up", "C-k", "C-k", "  tags: {a: b}", "C-s")
+	ui.press("Save this to", "e", "C-k", "C-k", "  tags: {a: b}", "C-s") // it opens on the field that is refused
 	ui.press("Saved", "y")
 	assert.Equal(t, uiClass+"  tags: {a: b}", fileText(t, path))
 
@@ -159,4 +159,52 @@ func TestClusterUINeedsNoClaimsAndOutlivesItsConnection(t *testing.T) {
 	down.Store(false)
 	ui.press(`\A[^\n]*\n\[NodeClasses 2(?s:.*)beacon(?s:.*)› \? lantern`)
 	ui.press("exit 0", "q")
+}
+
+func TestUIShowsWhatAFileDoesAndOffersToReloadIt(t *testing.T) {
+	tagged := uiClass + "  tags: {team: search}\n"
+	path := writeFile(t, "class.yaml", tagged)
+	ui := startUI(t, "-f "+path+" --state "+writeFile(t, "state.yaml", uiClass))
+	ui.press("EC2NodeClass/lantern")
+	ui.press(`(?s)No change yet.*spec.tags.team: search`, "e")
+	ui.press("# mine", "# mine")
+	require.NoError(t, os.WriteFile(path, []byte(tagged+"  context: theirs\n"), 0o600))
+	ui.press("The file has changed on disk")
+	assert.NotContains(t, ui.press("(?s)context: theirs.*Reloaded", "C-r"), "# mine")
+	ui.press("# mine", "C-z")
+}
+
+func TestClusterUISaysWhenTheServerHangs(t *testing.T) {
+	server := useCluster(t)
+	server.Create(t, uiClass)
+	var hangs atomic.Bool
+	_, flags := clusterProxy(t, server, func(_ http.ResponseWriter, r *http.Request) bool {
+		if !hangs.Load() {
+			return false
+		}
+		<-r.Context().Done()
+		return true
+	})
+	ui := startUI(t, strings.Join(flags, " "))
+	ui.press("EC2NodeClass/lantern")
+	hangs.Store(true)
+	ui.press("(?s)has not answered for.*lantern")
+	hangs.Store(false)
+	ui.press(`\A[^\n]*\n\[NodeClasses 1`)
+	ui.press("exit 0", "q")
+}
+
+func TestClusterUISwitchesItsContext(t *testing.T) {
+	server := useCluster(t)
+	server.Create(t, uiClass)
+	t.Setenv("KUBECONFIG", writeFile(t, "kubeconfig", fileText(t, os.Getenv("KUBECONFIG"))))
+	own := strings.TrimSpace(mustKubectl(t, "config", "current-context"))
+	mustKubectl(t, "config", "set-cluster", "gone", "--server", "https://127.0.0.1:1")
+	mustKubectl(t, "config", "set-context", "elsewhere", "--cluster", "gone")
+	ui := startUI(t, "")
+	ui.press("EC2NodeClass/lantern")
+	assert.NotContains(t, ui.press("(?s)context elsewhere.*No connection", ":ctx els", "Enter"), "lantern")
+	ui.press("EC2NodeClass/lantern", ":ctx "+own, "Enter")
+	ui.press("No node that was read is being replaced", "R")
+	ui.press("exit 0", ":q", "Enter")
 }

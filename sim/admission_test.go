@@ -144,7 +144,7 @@ func TestTargetsTakeKubectlsSpellings(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, sim.Target{Kind: "EC2NodeClass", Name: "web"}, target, args)
 	}
-	_, err := sim.ParseTarget("deployment/web")
+	_, err := sim.ParseTarget("ingress/web")
 	require.ErrorContains(t, err, "not one of the kinds")
 	_, err = sim.Why(t.Context(), classCase{}.scenario(t).input(t), sim.Target{Name: "wbe"})
 	require.ErrorContains(t, err, "they have web")

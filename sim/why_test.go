@@ -230,7 +230,7 @@ func TestTheEditOfAFindingMendsIt(t *testing.T) {
 		s := classCase{spec: spec}.scenario(t)
 		broken := resultOf(t, s.simulate(t), "EC2NodeClass", "web")
 		require.True(t, broken.Fails(), spec)
-		assert.Equal(t, set, broken.Findings[0].Set, spec)
+		assert.Equal(t, set, strings.TrimPrefix(broken.Findings[0].Edit.String(), "="), spec)
 		if set != "" {
 			s.adjust = func(input *sim.Input) { require.NoError(t, input.Manifests[0].Set(set)) }
 			assertSound(t, resultOf(t, s.simulate(t), "EC2NodeClass", "web"))

@@ -20,8 +20,8 @@ import (
 func Run(ctx context.Context, terminal io.Writer, from source.Source, options source.Options) (unsaved []byte, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	colours := colorprofile.ANSI
-	if os.Getenv("NO_COLOR") != "" {
+	colours := max(colorprofile.Env(os.Environ()), colorprofile.ANSI)
+	if options.Plain {
 		colours = colorprofile.ASCII
 	}
 	app := screen.New(ctx, from, options)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	_ "github.com/kubectl-nodeclass/kubectl-nodeclass/cmd/internal/startup"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin"
 )
 

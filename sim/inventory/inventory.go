@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/inspect"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -92,4 +93,10 @@ func Near(input sim.Input, edited *manifest.Object) sim.Input {
 	input.State = near
 	input.Listed = listed
 	return input
+}
+
+// NearestName returns the name among some objects that a word is most likely a slip for, or "".
+func NearestName(word string, objects []*manifest.Object) string {
+	nearest, _ := near.Closest(word, inspect.Names(objects))
+	return nearest
 }

@@ -59,6 +59,11 @@ func (k Kind) Rendered() string {
 	return cmp.Or(k.view().Rendered, "User data")
 }
 
+// IsNode reports whether each object of the kind stands for one node.
+func (k Kind) IsNode() bool {
+	return k.view().Drift != nil
+}
+
 // ShapesNodes reports whether the nodes that are related to an object of the kind take after it.
 func (k Kind) ShapesNodes() bool {
 	return !k.view().ShapesNoNodes

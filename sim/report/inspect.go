@@ -20,7 +20,7 @@ type Row struct {
 	Cells []string
 	// Health is what the stored status says: Ready, NotReady, Unknown, or "" for a kind that has no status.
 	Health Verdict
-	// Reason is the stored one for a Health that is not Ready. Drift is as in a Relation.
+	// Reason is the stored one for a Health that is not Ready. Drift says what is marked as drifted: the node itself, or some of its own.
 	Reason, Drift string
 }
 

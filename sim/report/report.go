@@ -5,6 +5,8 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -161,8 +163,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Fix      string   `json:"fix"`
 	Source   Place    `json:"source"`
-	// Set is the edit that most likely mends it, as the PATH=VALUE that edit --set takes.
-	Set string `json:"set,omitzero"`
+	// Edit is the one that most likely mends it, if that is known.
+	Edit Edit `json:"edit,omitzero"`
 	// Condition is the condition whose failure this explains, if any.
 	Condition string `json:"condition,omitzero"`
 	// Cause holds the addresses of the Terraform resources whose change brings this about. Message names them too.
@@ -171,6 +173,28 @@ type Finding struct {
 	Nearest string `json:"-"`
 	// Private means that Field holds user data or the like, which Message may quote.
 	Private bool `json:"-"`
+}
+
+// Edit gives a field a text for its value.
+type Edit struct {
+	Field string `json:"field"`
+	Value string `json:"value"`
+}
+
+// EditTo is the zero Edit if the value is empty.
+func EditTo(field, value string) Edit {
+	if value == "" {
+		return Edit{}
+	}
+	return Edit{field, value}
+}
+
+// String spells the edit as edit --set takes it.
+func (e Edit) String() string {
+	if strings.HasPrefix(e.Value, `"`) || strings.HasPrefix(e.Value, "'") || e.Value == "null" {
+		return e.Field + "=" + strconv.Quote(e.Value)
+	}
+	return e.Field + "=" + e.Value
 }
 
 // Unchecked is something that could not be established.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -39,4 +40,9 @@ func Printable(text string) string {
 
 func unprintable(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// Moment spells a time that is some way off.
+func Moment(when time.Time) string {
+	return when.UTC().Format("Mon 2006-01-02 at 15:04") + " UTC"
 }

@@ -1,7 +1,9 @@
 package draw
 
 import (
+	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -40,6 +42,53 @@ func Wrap(first, hang Line, body Span, width int) (lines []Line) {
 // Paragraph wraps a text, and lines it up behind its label.
 func Paragraph(label Line, body Span, width int) []Line {
 	return Wrap(label, Line{Space(label.Width())}, body, width)
+}
+
+// Reflow breaks a line that is too long at its spaces, and indents the rest. A word is never cut. A width of 0 is no limit.
+func Reflow(line Line, hang, width int) []Line {
+	var lines []Line
+	hang = min(hang, width/2)
+	for width > 0 && line.Width() > width {
+		head, rest := breakAtSpace(line, width)
+		if rest == nil {
+			break
+		}
+		lines = append(lines, head)
+		line = append(Line{Space(hang)}, rest...)
+	}
+	return append(lines, line)
+}
+
+var wordGap = regexp.MustCompile(`[^ ]( +)`)
+
+// breakAtSpace takes the last gap between words that a width has room for, or else the first. rest is nil if there is none.
+func breakAtSpace(line Line, width int) (head, rest Line) {
+	text := strings.TrimRight(line.Text(), " ")
+	gaps := wordGap.FindAllStringSubmatchIndex(text, width)
+	if len(gaps) == 0 || ansi.StringWidth(text) <= width {
+		return line, nil
+	}
+	at := sort.Search(len(gaps), func(i int) bool { return ansi.StringWidth(text[:gaps[i][2]]) > width })
+	gap := gaps[max(at-1, 0)]
+	return line.slice(0, gap[2]), line.slice(gap[3], len(text))
+}
+
+// Indent counts the spaces that a line starts with.
+func (l Line) Indent() int {
+	text := l.Text()
+	return len(text) - len(strings.TrimLeft(text, " "))
+}
+
+// slice returns some bytes of the line's Text, in their styles.
+func (l Line) slice(from, to int) (part Line) {
+	for _, span := range l {
+		size := len(span.text)
+		if text := span.text[min(max(from, 0), size):min(max(to, 0), size)]; text != "" {
+			part = append(part, Span{span.style, text})
+		}
+		from, to = from-size, to-size
+	}
+	return part
 }
 
 // Fold breaks a line wherever the width ends, so that all of it can be read.

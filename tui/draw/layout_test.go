@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
@@ -40,4 +41,14 @@ func TestColumnsAreWidenedByNeitherEmptyNorLastCells(t *testing.T) {
 		{Plain.Of("a long remark")},
 	}
 	assert.Equal(t, []string{" a    x", " bcd  y", " a long remark"}, texts(Columns(1, rows)))
+}
+
+func TestReflowCutsNoWord(t *testing.T) {
+	t.Parallel()
+	line := Line{Space(2), Red.Of("error "), Plain.Of("in  subnet-0123456789abcdef0 and 日本語 more")}
+	assert.Equal(t, []string{line.Text()}, texts(Reflow(line, 4, 0)))
+	assert.Equal(t, []string{"  error in", "    subnet-0123456789abcdef0", "    and 日本語", "    more"}, texts(Reflow(line, 4, 14)))
+	for width := 1; width < 60; width++ {
+		assert.Equal(t, strings.Fields(line.Text()), strings.Fields(strings.Join(texts(Reflow(line, 4, width)), " ")), width)
+	}
 }

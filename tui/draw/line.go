@@ -1,6 +1,6 @@
-// Package draw lays out styled text, for the terminal UI and the command line. It uses only
-// the terminal's own palette, which suits a light or a dark
-// background without asking which it is. It stands in for Lip Gloss, whose init runs tmux on behalf of every command.
+// Package draw lays out styled text, for the terminal UI and the command line. Its colours are the terminal's own,
+// so they suit a light or a dark background without asking which it is.
+// It stands in for Lip Gloss, whose init runs tmux on behalf of every command.
 package draw
 
 import (
@@ -18,9 +18,10 @@ type Style string
 
 // The styles.
 const (
-	Plain   Style = ""
-	Bold    Style = "1"
-	Faint   Style = "2"
+	Plain Style = ""
+	Bold  Style = "1"
+	// Faint is the grey with a contrast of 4.5 to both white and black. A terminal's own faint is washed out on white.
+	Faint   Style = "38;5;243"
 	Reverse Style = "7"
 	Chosen  Style = "1;7"
 	Red     Style = "31"

@@ -1,6 +1,11 @@
 package draw
 
-import "github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+)
 
 // Look is how a state is shown. The mark and the words carry the meaning, and the colour only repeats it.
 type Look struct {
@@ -36,6 +41,19 @@ func LookOf(verdict report.Verdict, worst report.Severity) Look {
 	default:
 		return Look{Green, "✓", "ready"}
 	}
+}
+
+// LookOfResult is LookOf for a result, with the words for what is only drifted, or only admitted.
+func LookOfResult(result report.Result) Look {
+	look := LookOf(result.Verdict, result.Worst())
+	drifted := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Condition == "Drifted" })
+	switch {
+	case drifted && result.Verdict == report.Ready && result.Worst() == report.Warning:
+		look.Words = "drifted"
+	case result.OnlyAdmitted:
+		look.Words = "admitted" + strings.TrimPrefix(look.Words, "ready")
+	}
+	return look
 }
 
 // The looks of severities and verbs.

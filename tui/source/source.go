@@ -22,6 +22,12 @@ type Source interface {
 	Watch(ctx context.Context, namespace string, send func(Facts))
 	// Namespaces returns those to offer besides the ones that the facts show. It may return none.
 	Namespaces(ctx context.Context) []string
+	// WantPods asks that the facts take in all Nodes and Pods from now on, which a cluster's do not at first.
+	WantPods()
+	// Contexts returns those of the kubeconfig, or none if the source is no cluster.
+	Contexts() []string
+	// InContext returns the source for one of them, and how the UI starts on it.
+	InContext(ctx context.Context, name string) (Source, Options, error)
 	// Edit starts an edit of one of the input's manifests or stored objects.
 	Edit(ctx context.Context, input sim.Input, object *manifest.Object) (Session, error)
 	// Changes words the changes of a plan for a width.
@@ -40,6 +46,8 @@ type Options struct {
 	Preview bool
 	// ReadOnly turns saving off.
 	ReadOnly bool
+	// Plain turns colours off.
+	Plain bool
 }
 
 // Facts are all that is known at one time.
@@ -100,6 +108,8 @@ type Plan struct {
 	// Problems keep the text from being saved. Warnings do not.
 	Problems []*report.Fault
 	Warnings []string
+	// Overwrites means that saving puts a value over one that somebody else has just written.
+	Overwrites bool
 	// Save writes what was planned, or returns ErrConflict.
 	Save func(ctx context.Context) error
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/source/lookup"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/source/redact"
 )
 
 // A server that ends every watch at once must not be asked in a tight loop.
@@ -86,10 +88,23 @@ func (c *Client) watchOnce(ctx context.Context, version schema.GroupVersion, f *
 			return from, errors.New("the server sent an event without an object")
 		}
 		if from = content.GetResourceVersion(); event.Type != watch.Bookmark {
-			f.apply(&manifest.Object{Unstructured: *content}, event.Type == watch.Deleted || !f.query.Keeps(content))
+			gone := event.Type == watch.Deleted || !f.query.Keeps(content)
+			redact.TrimNumerous(content)
+			f.apply(&manifest.Object{Unstructured: *content}, gone)
 		}
 	}
 	return from, nil
+}
+
+// Ping returns an error if the server takes too long to answer. A refusal is an answer.
+func (c *Client) Ping(ctx context.Context, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c.rest.Get().AbsPath("/version").Do(ctx)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("the cluster at %s has not answered for %s", c.Server, patience)
+	}
+	return nil
 }
 
 func sleep(ctx context.Context, duration time.Duration) bool {

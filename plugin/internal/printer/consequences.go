@@ -3,7 +3,6 @@ package printer
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
@@ -58,24 +57,12 @@ func undecidedNodes(group []report.Undecided) string {
 }
 
 func replacedSentence(change report.Change) string {
-	var reasons []string
-	byReason := map[string]int{}
-	for _, replaced := range change.Replaced {
-		if byReason[replaced.Reason]++; byReason[replaced.Reason] == 1 {
-			reasons = append(reasons, replaced.Reason)
-		}
-	}
-	if len(reasons) > 1 {
-		for i, reason := range reasons {
-			reasons[i] = fmt.Sprintf("%d for %s", byReason[reason], reason)
-		}
-	}
 	n := len(change.Replaced)
 	fate := report.Agree(n, "gets", "get") + " replaced"
 	if change.Replaced[0].Deleted {
 		fate = report.Agree(n, "goes", "go") + ", with no replacement"
 	}
-	sentence := fmt.Sprintf("%d of %s %s: %s.", n, report.Count(max(change.Nodes, n), "node"), fate, strings.Join(reasons, ", "))
+	sentence := fmt.Sprintf("%d of %s %s: %s.", n, report.Count(max(change.Nodes, n), "node"), fate, report.Reasons(change.Replaced))
 	if already := change.Summary().AlreadyDrifted; already > 0 {
 		sentence += fmt.Sprintf(" %d %s drifted already.", already, report.Agree(already, "was", "were"))
 	}
@@ -95,7 +82,7 @@ func rolloutSentence(rollout report.Rollout, replaced []report.Replacement) stri
 		sentence += "."
 	}
 	if !rollout.Opens.IsZero() {
-		sentence += " Its window opens on " + rollout.Opens.UTC().Format("Mon 2006-01-02 at 15:04") + " UTC."
+		sentence += " Its window opens on " + report.Moment(rollout.Opens) + "."
 	}
 	blocked := 0
 	for _, node := range replaced {

@@ -20,8 +20,8 @@ type Described struct {
 }
 
 // Descriptions writes what describe shows.
-func Descriptions(w io.Writer, objects []Described, verbose bool) error {
-	p := newPage(w, verbose)
+func Descriptions(w io.Writer, objects []Described, options Options) error {
+	p := newPage(w, options)
 	for _, object := range objects {
 		p.Blank()
 		p.describe(object)
@@ -31,11 +31,19 @@ func Descriptions(w io.Writer, objects []Described, verbose bool) error {
 
 func (p *page) describe(d Described) {
 	if d.Health != "" {
-		look := draw.LookOf(d.Health, "")
+		var worst report.Severity
+		if d.Result != nil {
+			worst = d.Result.Worst()
+		}
+		look := draw.LookOf(d.Health, worst)
 		p.line(0, look.Marked(), draw.Bold.Of(d.Ref()), look.Style.Fmt(" is %s", look.Words))
 	} else {
 		p.line(0, draw.Bold.Of(d.Ref()))
 	}
+	if d.Result != nil {
+		p.simulated(d)
+	}
+	p.Section("About")
 	p.facts(d.About)
 	if p.section("Spec", len(d.Spec)) {
 		p.facts(d.Spec)
@@ -50,9 +58,6 @@ func (p *page) describe(d Described) {
 		p.relations("", d.Related, true)
 	}
 	p.events(d.Description)
-	if d.Result != nil {
-		p.simulated(d)
-	}
 }
 
 // section starts one unless it would be empty, and reports whether it did.
@@ -147,7 +152,7 @@ func (p *page) events(d report.Description) {
 	p.table(2, rows)
 }
 
-// simulated comes last and apart, since it is our word and not the cluster's.
+// simulated stands apart, since it is our word and not the cluster's.
 func (p *page) simulated(d Described) {
 	result := *d.Result
 	p.Section("Findings")
@@ -157,9 +162,9 @@ func (p *page) simulated(d Described) {
 		p.line(2, draw.Faint.Of("none"))
 	}
 	for _, finding := range result.Findings {
-		p.finding(2, finding)
+		p.finding(2, result, finding)
 	}
-	if unchecked := particular(result.Unchecked); p.verbose || len(unchecked) <= 1 {
+	if unchecked := particular(result.Unchecked); p.Verbose || len(unchecked) <= 1 {
 		p.unchecked(2, unchecked)
 	} else {
 		p.paragraph(2, draw.Span{}, draw.Faint.Fmt("%s not checked (-v lists them, and what would settle each)", report.Count(len(unchecked), "thing")))

@@ -20,7 +20,7 @@ func Documents(out, notes io.Writer, documents []report.Document) error {
 	if _, err := io.WriteString(out, content); err != nil {
 		return err
 	}
-	p := newPage(notes, false)
+	p := newPage(notes, Options{})
 	for _, note := range append([]string{first.Title}, first.Notes...) {
 		if note != "" {
 			p.paragraph(0, draw.Faint.Of("# "), draw.Faint.Of(note))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
 
 const (
@@ -122,7 +123,7 @@ func (c *comment) differences(rep *report.Report) {
 func (c *comment) results(results []report.Result) {
 	var sound []string
 	for _, result := range results {
-		if healthy(result) {
+		if result.Fine() {
 			sound = append(sound, escape(result.Ref()+": "+gist(result)))
 			continue
 		}
@@ -136,7 +137,7 @@ func (c *comment) results(results []report.Result) {
 		if len(items) == 0 && lacksExports(result) {
 			continue
 		}
-		look := lookOf(result)
+		look := draw.LookOfResult(result)
 		c.add(fmt.Sprintf("%s **%s** is %s\n\n%s", look.Mark, escape(result.Ref()), look.Words, bullets(items)))
 	}
 	if len(sound) > 0 {

@@ -16,9 +16,7 @@ const fewItems = 3
 // planAnswer is what a reviewer has to know: what happens to the nodes, and what fails. The worse comes first.
 func planAnswer(rep *report.Report, maxReplaced *int) string {
 	nodes := nodeSummary(*rep.Summary, maxReplaced)
-	failing := lo.CountBy(rep.Results, func(result report.Result) bool {
-		return result.Verdict == report.Rejected || result.Verdict == report.NotReady || hasError(result)
-	})
+	failing := countFailing(rep)
 	failures := report.Count(failing, "object") + " will not work."
 	switch {
 	case failing == 0:

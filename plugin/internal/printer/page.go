@@ -2,31 +2,32 @@ package printer
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/samber/lo"
 	"golang.org/x/term"
-	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
 
 const (
-	maxWidth     = 120
-	minWrapWidth = 30
+	maxWidth      = 120
+	minWrapWidth  = 30
+	hangingIndent = 2
 )
 
 // page is text for people. Only for a terminal does it colour and wrap, so that a pipe gets whole lines to grep.
 type page struct {
 	draw.Page
-	out     io.Writer
-	verbose bool
+	out io.Writer
+	Options
 }
 
-func newPage(w io.Writer, verbose bool) *page {
-	p := &page{out: w, verbose: verbose}
+func newPage(w io.Writer, options Options) *page {
+	p := &page{out: w, Options: options}
 	if file, ok := w.(*os.File); ok {
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
 			p.Width = min(width, maxWidth)
@@ -37,7 +38,7 @@ func newPage(w io.Writer, verbose bool) *page {
 
 func (p *page) flush() error {
 	spell := draw.Line.Text
-	if printers.AllowsColorOutput(p.out) {
+	if p.Color.On(p.out) {
 		spell = draw.Line.String
 	}
 	out := bufio.NewWriter(p.out)
@@ -48,7 +49,7 @@ func (p *page) flush() error {
 }
 
 func (p *page) line(indent int, spans ...draw.Span) {
-	p.Add(append(draw.Line{draw.Space(indent)}, spans...)...)
+	p.Lines = append(p.Lines, draw.Reflow(append(draw.Line{draw.Space(indent)}, spans...), indent+hangingIndent, p.Width)...)
 }
 
 // paragraph writes a label and its text, wrapped under the text's start.
@@ -62,12 +63,14 @@ func (p *page) paragraph(indent int, label, body draw.Span) {
 }
 
 func (p *page) table(indent int, rows [][]draw.Span) {
-	p.Lines = append(p.Lines, draw.Columns(indent, rows)...)
+	for _, row := range draw.Columns(indent, rows) {
+		p.Lines = append(p.Lines, draw.Reflow(row, indent+2*hangingIndent, p.Width)...)
+	}
 }
 
 // shorten cuts a long list unless the page is verbose, and says how many it left out.
 func shorten[T any](p *page, items []T, most int) (shown []T, more int) {
-	if p.verbose || len(items) <= most+1 {
+	if p.Verbose || len(items) <= most+1 {
 		return items, 0
 	}
 	return items[:most], len(items) - most
@@ -75,4 +78,13 @@ func shorten[T any](p *page, items []T, most int) (shown []T, more int) {
 
 func andMore(more int) draw.Span {
 	return draw.Faint.Fmt("… and %d more (-v shows all)", more)
+}
+
+// listed joins some names, and counts those that it leaves out.
+func (p *page) listed(names []string, most int) string {
+	shown, more := shorten(p, names, most)
+	if more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
+	}
+	return strings.Join(shown, ", ")
 }

@@ -1,58 +1,103 @@
 package printer
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/samber/lo"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
 
-const (
-	mostNodes     = 8
-	mostUndecided = 3
-)
-
-func (p *page) plan(rep *report.Report, options Options) {
-	results := resultsByRef(rep)
-	var bare []report.Change
-	for _, change := range rep.Changes {
-		result := results[change.Ref()]
-		switch {
-		case quiet(change) && !p.verbose:
-		case isBare(change) && len(result.Actions) == 0:
-			bare = append(bare, change)
-		default:
+func (p *page) plan(rep *report.Report) {
+	if p.Verbose {
+		for _, e := range entriesOf(rep) {
 			p.Blank()
-			p.change(change, result)
+			p.inFull(e)
 		}
-	}
-	p.Blank()
-	for _, change := range bare {
-		p.change(change, results[change.Ref()])
-	}
-	for _, result := range rep.Results {
-		if !healthy(result) || p.verbose && len(result.Findings)+len(particular(result.Unchecked)) > 0 {
-			p.Blank()
-			p.heading(result)
-			p.problems(result)
-		}
+		p.Blank()
+	} else {
+		p.sections(rep)
+		p.Blank()
+		p.leftOpen(rep)
 	}
 	p.footer(rep)
-	if len(rep.Results) > 0 {
-		p.line(0, draw.Plain.Fmt("Afterwards: %s.", tally(rep.Results)))
-	}
-	p.paragraph(0, draw.Span{}, draw.Bold.Of(planSummary(rep, options.MaxReplaced)))
+	p.conclusion(rep)
 }
 
-func resultsByRef(rep *report.Report) map[string]report.Result {
-	results := map[string]report.Result{}
-	for _, result := range rep.Results {
-		results[result.Ref()] = result
+func (p *page) inFull(e entry) {
+	if change := e.change; change.Kind != "" {
+		p.line(0, draw.VerbLooks[change.Action].Marked(), draw.Bold.Of(change.Ref()), draw.Faint.Fmt("  %s", changeRemark(change)))
+		p.diff(4, diffLines(change))
+		for _, sentence := range consequences(change) {
+			p.line(2, draw.Plain.Of(sentence))
+		}
+		p.nodes(change)
 	}
-	return results
+	if e.result.Kind != "" {
+		p.heading(e.result, reasonOf(e.result))
+		p.problems(e.result)
+		p.unchecked(2, particular(e.result.Unchecked))
+		p.actions(withoutSkips(e.result.Actions))
+	}
+}
+
+func (p *page) diff(indent int, lines []diffLine) {
+	shown, more := shorten(p, lines, mostRows)
+	for _, line := range shown {
+		var remark draw.Span
+		if line.remark != "" {
+			remark = draw.Red.Fmt("  # %s", line.remark)
+		}
+		p.line(indent, diffStyles[line.mark].Fmt("%s %s", line.mark, line.text), remark)
+	}
+	if more > 0 {
+		p.line(indent, andMore(more))
+	}
+}
+
+// conclusion stands alone: what fails, what is deleted, and what becomes of the nodes.
+func (p *page) conclusion(rep *report.Report) {
+	if drifted := driftedAlready(rep.Changes); !p.Verbose && drifted != "" {
+		p.line(0, draw.Faint.Fmt("For a node that is drifted already: kubectl nodeclass why %s", shellescape.Quote(drifted)))
+	}
+	if !p.Verbose && countFailing(rep) > mostWithFixes {
+		p.line(0, draw.Faint.Of("For the fixes, and all else: -v"))
+	}
+	var deleted []string
+	for _, result := range rep.Results {
+		for _, action := range result.Actions {
+			if action.Verb == report.Delete {
+				deleted = append(deleted, action.Type+" "+action.Name)
+			}
+		}
+	}
+	if len(deleted) > 0 {
+		p.line(0, draw.Yellow.Fmt("! The controllers delete %s.", p.listed(deleted, mostNames)))
+	}
+	if n := countFailing(rep); n > 0 {
+		p.line(0, draw.Red.Fmt("✗ %s will not work.", report.Count(n, "object")))
+	}
+	if n := lo.CountBy(rep.Results, func(result report.Result) bool { return result.Verdict == report.Unknown && !result.Fails() }); n > 0 {
+		p.line(0, draw.Yellow.Fmt("? Of %s it is not known whether %s.", report.Count(n, "object"), report.Agree(n, "it works", "they work")))
+	}
+	p.line(0, draw.Bold.Of(planSummary(rep, p.MaxReplaced)))
+}
+
+func countFailing(rep *report.Report) int {
+	return lo.CountBy(rep.Results, report.Result.Fails)
+}
+
+// driftedAlready names one such node, or is "".
+func driftedAlready(changes []report.Change) string {
+	for _, change := range changes {
+		if node, found := lo.Find(change.Replaced, func(node report.Replacement) bool { return node.Already }); found {
+			return node.Name
+		}
+	}
+	return ""
 }
 
 // quiet reports whether nothing at all happens to an object.
@@ -63,30 +108,6 @@ func quiet(change report.Change) bool {
 // isBare reports whether a change has nothing to show below its heading.
 func isBare(change report.Change) bool {
 	return len(change.Fields)+len(change.Replaced)+len(change.Undecided)+len(change.Notes) == 0 && !change.Uncounted
-}
-
-func (p *page) change(change report.Change, result report.Result) {
-	look := draw.VerbLooks[change.Action]
-	p.line(0, look.Marked(), draw.Bold.Of(change.Ref()), draw.Faint.Fmt("  %s", changeRemark(change)))
-	shown, more := shorten(p, diffLines(change), 2*mostRows)
-	for _, line := range shown {
-		remark := draw.Red.Fmt("  # %s", line.remark)
-		if line.remark == "" {
-			remark = draw.Span{}
-		}
-		p.line(4, diffStyles[line.mark].Fmt("%s %s", line.mark, line.text), remark)
-	}
-	if more > 0 {
-		p.line(4, andMore(more))
-	}
-	for _, sentence := range consequences(change) {
-		p.paragraph(2, draw.Span{}, draw.Plain.Of(sentence))
-	}
-	p.nodes(change)
-	p.actions(withoutSkips(result.Actions))
-	if healthy(result) && !p.verbose {
-		p.unchecked(2, particular(result.Unchecked))
-	}
 }
 
 var diffStyles = map[string]draw.Style{"+": draw.Green, "-": draw.Red, "~": draw.Yellow, " ": draw.Faint}
@@ -112,12 +133,8 @@ func changeRemark(change report.Change) string {
 
 func (p *page) nodes(change report.Change) {
 	var rows [][]draw.Span
-	shown, more := shorten(p, change.Replaced, mostNodes)
-	for _, replaced := range shown {
+	for _, replaced := range change.Replaced {
 		rows = append(rows, []draw.Span{draw.Plain.Of(replaced.Name), draw.Plain.Of(replaced.Reason), draw.Faint.Of(replacementRemark(replaced))})
-	}
-	if more > 0 {
-		rows = append(rows, []draw.Span{andMore(more)})
 	}
 	p.table(4, rows)
 	p.undecided(2, "undecided: ", change.Undecided)
@@ -125,15 +142,8 @@ func (p *page) nodes(change report.Change) {
 
 func (p *page) undecided(indent int, label string, entries []report.Undecided) {
 	for _, group := range groupByReason(entries) {
-		shown, more := shorten(p, group, mostUndecided)
-		var names []string
-		for _, entry := range shown {
-			names = append(names, entry.Name)
-		}
-		if more > 0 {
-			names = append(names, fmt.Sprintf("%d more", more))
-		}
-		p.paragraph(indent, draw.Yellow.Of(label), draw.Plain.Fmt("%s: %s", strings.Join(names, ", "), group[0].Why))
+		names := lo.Map(group, func(entry report.Undecided, _ int) string { return entry.Name })
+		p.paragraph(indent, draw.Yellow.Of(label), draw.Plain.Fmt("%s: %s", p.listed(names, mostNames), group[0].Why))
 	}
 }
 
@@ -153,19 +163,4 @@ func replacementRemark(replaced report.Replacement) string {
 
 func groupByReason(undecided []report.Undecided) [][]report.Undecided {
 	return lo.PartitionBy(undecided, func(entry report.Undecided) string { return entry.Why })
-}
-
-// Changes returns just the changes and the headline of a plan, wrapped for a pane of the terminal UI.
-func Changes(rep *report.Report, width int) []draw.Line {
-	p := &page{Page: draw.Page{Width: width}}
-	results := resultsByRef(rep)
-	for _, change := range rep.Changes {
-		if !quiet(change) || len(rep.Changes) == 1 {
-			p.Blank()
-			p.change(change, report.Result{Actions: results[change.Ref()].Actions})
-		}
-	}
-	p.Blank()
-	p.paragraph(0, draw.Span{}, draw.Bold.Of(planSummary(rep, nil)))
-	return p.Lines
 }

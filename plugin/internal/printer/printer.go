@@ -20,6 +20,7 @@ const (
 	Results View = iota
 	Plan
 	Why
+	Survey
 	Verify
 )
 
@@ -27,8 +28,14 @@ const (
 type Options struct {
 	View   View
 	Format Format
-	// Verbose shows in full what the text would shorten.
+	// Verbose shows what the text would shorten or leave out.
 	Verbose bool
+	// Stored means that the objects are a cluster's, so that a known fix is given as the command that edits one.
+	Stored bool
+	// ClusterFlags lead that command to the same cluster.
+	ClusterFlags []string
+	// Color is that of the text.
+	Color Color
 	// MaxReplaced is the plan's limit on replaced nodes, or nil.
 	MaxReplaced *int
 	// FailOn says which results are failures, for the formats that tell.

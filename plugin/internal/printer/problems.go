@@ -52,7 +52,7 @@ func problemsOf(result report.Result) []problem {
 	verdict := problem{source: result.Source, verdict: result.Verdict}
 	var causes []string
 	switch {
-	case result.Verdict == report.NotReady && !hasError(result):
+	case result.Verdict == report.NotReady && result.Worst() != report.Error:
 		verdict.rule, verdict.severity = verdictRule.ID, verdictRule.Severity
 		for _, c := range slices.DeleteFunc(conditionsOf(result), isGood) {
 			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason))

@@ -3,10 +3,6 @@ package printer
 import (
 	"slices"
 
-	"strings"
-
-	"github.com/samber/lo"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
@@ -16,19 +12,27 @@ const (
 	mostRows    = 30
 )
 
+// result writes all that is known of an object. Unless the page is verbose, it leaves out what passes or stays.
 func (p *page) result(result report.Result) {
-	p.heading(result)
-	p.conditions(conditionsOf(result))
+	p.heading(result, reasonOf(result))
+	if p.Verbose {
+		p.conditions(conditionsOf(result))
+		p.Blank()
+	} else {
+		p.unexplained(result)
+		result.Actions = withoutSkips(result.Actions)
+	}
+	p.problems(result)
 	p.selections(result.Selections)
 	p.tables(result.Tables)
 	p.actions(result.Actions)
 	p.Blank()
-	p.problems(result)
+	p.unchecked(2, particular(result.Unchecked))
 }
 
-func (p *page) heading(result report.Result) {
-	look := lookOf(result)
-	p.line(0, look.Marked(), draw.Bold.Of(result.Ref()), look.Style.Fmt(" is %s", look.Words), draw.Faint.Fmt("  %s", result.Source))
+func (p *page) heading(result report.Result, reason string) {
+	look := draw.LookOfResult(result)
+	p.line(0, look.Marked(), draw.Bold.Of(result.Ref()), look.Style.Fmt(" is %s%s", look.Words, reason), draw.Faint.Fmt("  %s", result.Source))
 }
 
 func (p *page) selections(selections []report.Selection) {
@@ -97,45 +101,4 @@ func (p *page) actions(actions []report.Action) {
 
 func withoutSkips(actions []report.Action) []report.Action {
 	return slices.DeleteFunc(slices.Clone(actions), func(a report.Action) bool { return a.Verb == report.Skip })
-}
-
-// problems writes what is wrong, then what was not checked.
-func (p *page) problems(result report.Result) {
-	for _, rejection := range result.Rejections {
-		p.line(2, draw.Red.Of("refused "), place(rejection.Source, rejection.Field))
-		p.paragraph(4, draw.Span{}, draw.Plain.Of(rejection.Message))
-	}
-	for _, finding := range result.Findings {
-		p.finding(2, finding)
-	}
-	p.unchecked(2, particular(result.Unchecked))
-}
-
-func (p *page) finding(indent int, finding report.Finding) {
-	p.line(indent, draw.SeverityLooks[finding.Severity].Style.Fmt("%s ", finding.Severity), place(finding.Source, finding.Field), draw.Faint.Fmt("  [%s]", finding.Rule))
-	p.paragraph(indent+2, draw.Span{}, draw.Plain.Of(finding.Message))
-	if finding.Fix != "" {
-		p.paragraph(indent+2, draw.Faint.Of("fix: "), draw.Plain.Of(finding.Fix))
-	}
-}
-
-func lookOf(result report.Result) draw.Look {
-	look := draw.LookOf(result.Verdict, result.Worst())
-	drifted := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Condition == "Drifted" })
-	if drifted && result.Verdict == report.Ready && result.Worst() == report.Warning {
-		look.Words = "drifted"
-	}
-	return look
-}
-
-func hasError(result report.Result) bool {
-	return result.Worst() == report.Error
-}
-
-func healthy(result report.Result) bool {
-	return result.Verdict == report.Ready && !hasError(result) && result.Worst() != report.Warning
-}
-
-func place(source report.Place, field string) draw.Span {
-	return draw.Plain.Of(strings.Join(lo.Compact([]string{source.String(), field}), "  "))
 }

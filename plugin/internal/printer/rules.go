@@ -11,8 +11,8 @@ import (
 )
 
 // Rules lists rules, one a line, under the kinds that they are about.
-func Rules(w io.Writer, rules []report.Rule) error {
-	p := newPage(w, true)
+func Rules(w io.Writer, rules []report.Rule, color Color) error {
+	p := newPage(w, Options{Color: color})
 	for _, group := range GroupByKinds(rules) {
 		p.Blank()
 		p.line(0, draw.Bold.Of(KindsOf(group[0])))
@@ -26,8 +26,8 @@ func Rules(w io.Writer, rules []report.Rule) error {
 }
 
 // Rule explains one rule.
-func Rule(w io.Writer, rule report.Rule) error {
-	p := newPage(w, true)
+func Rule(w io.Writer, rule report.Rule, color Color) error {
+	p := newPage(w, Options{Color: color})
 	p.line(0, draw.Bold.Of(rule.ID), draw.Plain.Fmt(": %s", rule.Summary))
 	p.Blank()
 	p.line(0, draw.Faint.Of("severity  "), draw.SeverityLooks[rule.Severity].Style.Of(string(rule.Severity)))

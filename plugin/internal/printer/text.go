@@ -9,18 +9,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
 
 const (
-	// Above this many results, the healthy ones shrink to a line.
+	// Up to this many results, each is shown in full.
 	fewResults  = 3
+	mostFine    = 5
 	oldSnapshot = 24 * time.Hour
 )
 
 func writeText(w io.Writer, rep *report.Report, options Options) error {
-	p := newPage(w, options.Verbose)
+	p := newPage(w, options)
 	switch options.View {
 	case Why:
 		for i, result := range rep.Results {
@@ -30,10 +33,12 @@ func writeText(w io.Writer, rep *report.Report, options Options) error {
 			p.why(result)
 		}
 		p.caveats(rep)
+	case Survey:
+		p.survey(rep)
 	case Verify:
 		p.verification(rep)
 	case Plan:
-		p.plan(rep, options)
+		p.plan(rep)
 	default:
 		p.results(rep)
 	}
@@ -41,28 +46,52 @@ func writeText(w io.Writer, rep *report.Report, options Options) error {
 }
 
 func (p *page) results(rep *report.Report) {
-	shrink := len(rep.Results) > fewResults && !p.verbose
-	var shrunk [][]draw.Span
-	for _, result := range rep.Results {
-		if shrink && healthy(result) {
-			look := draw.LookOf(result.Verdict, "")
-			shrunk = append(shrunk, []draw.Span{look.Style.Fmt("%s %s", look.Mark, result.Ref()), draw.Faint.Of(gist(result))})
-		}
-	}
-	p.table(0, shrunk)
-	for _, result := range rep.Results {
-		if !shrink || !healthy(result) {
+	if len(rep.Results) <= fewResults || p.Verbose {
+		for _, result := range rep.Results {
 			p.Blank()
 			p.result(result)
 		}
+		p.Blank()
+	} else {
+		troubled, fine := lo.FilterReject(entriesOf(rep), func(e entry, _ int) bool { return e.troubled() })
+		p.fine(fine)
+		p.troubles(troubled)
+		p.Blank()
+		p.leftOpen(rep)
 	}
 	p.footer(rep)
 	p.line(0, draw.Bold.Of(summary(rep)))
 }
 
+// fine gives a line to the first few. Workloads come first, since their line is an answer.
+func (p *page) fine(entries []entry) {
+	var rows [][]draw.Span
+	slices.SortStableFunc(entries, func(a, b entry) int { return min(len(b.result.Gist), 1) - min(len(a.result.Gist), 1) })
+	shown, more := shorten(p, entries, mostFine)
+	for _, e := range shown {
+		rows = append(rows, []draw.Span{draw.Green.Of("✓ " + e.ref()), draw.Faint.Of(gist(e.result))})
+	}
+	if more > 0 {
+		rows = append(rows, []draw.Span{draw.Green.Fmt("✓ %d more", more)})
+	}
+	p.table(0, rows)
+}
+
+// troubles puts the worst last, where the terminal stops.
+func (p *page) troubles(entries []entry) {
+	slices.SortStableFunc(entries, func(a, b entry) int { return b.urgency() - a.urgency() })
+	for _, b := range blocksOf(entries) {
+		p.Blank()
+		look := draw.LookOfResult(b[0].result)
+		p.line(0, look.Marked(), p.title(b), look.Style.Fmt(" %s %s%s", report.Agree(len(b), "is", "are"), look.Words, reasonOf(b[0].result)))
+		p.causes(2, b, true)
+		p.whyUnknown(2, b)
+	}
+}
+
 // gist is a healthy result in a few words.
 func gist(result report.Result) string {
-	parts := []string{string(result.Verdict)}
+	parts := []string{draw.LookOfResult(result).Words, result.Gist}
 	for _, selection := range result.Selections {
 		if n := len(selection.Chosen); n > 0 && selection.Noun != "" {
 			parts = append(parts, report.Count(n, selection.Noun))
@@ -77,37 +106,34 @@ func gist(result report.Result) string {
 	if n := len(particular(result.Unchecked)); n > 0 {
 		parts = append(parts, report.Count(n, "thing")+" not checked")
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(lo.Compact(parts), ", ")
 }
 
 // footer says once what concerns every object.
 func (p *page) footer(rep *report.Report) {
-	p.Blank()
 	if len(rep.Skipped) > 0 {
 		expected, others := expectedPreviews(rep)
-		shown, more := shorten(p, slices.Concat(expected, others), 5)
 		var names []string
-		for i, skipped := range shown {
-			if names = append(names, skipped.Ref()); p.verbose || i < len(expected) {
-				names[len(names)-1] += " (" + skipped.Why + ")"
+		for i, skipped := range slices.Concat(expected, others) {
+			name := skipped.Ref()
+			if p.Verbose || i < len(expected) {
+				name += " (" + skipped.Why + ")"
 			}
+			names = append(names, name)
 		}
-		if more > 0 {
-			names = append(names, draw.Line{andMore(more)}.Text())
-		}
-		p.paragraph(0, draw.Faint.Of("Skipped: "), draw.Faint.Of(strings.Join(names, ", ")))
+		p.paragraph(0, draw.Faint.Of("Skipped: "), draw.Faint.Of(p.listed(names, mostFine)))
 	}
 	p.caveats(rep)
 	var never []string
 	for _, result := range rep.Results {
 		for _, entry := range result.Unchecked {
-			if entry.Always && !slices.Contains(never, entry.What) {
+			if entry.Always {
 				never = append(never, entry.What)
 			}
 		}
 	}
-	if len(never) > 0 {
-		p.paragraph(0, draw.Faint.Of("No preview can check: "), draw.Faint.Fmt("%s.", strings.Join(never, "; ")))
+	if p.Verbose && len(never) > 0 {
+		p.paragraph(0, draw.Faint.Of("No preview can check: "), draw.Faint.Fmt("%s.", strings.Join(lo.Uniq(never), "; ")))
 	}
 }
 
@@ -138,34 +164,40 @@ func ageSentence(rep *report.Report) string {
 }
 
 func summary(rep *report.Report) string {
-	if len(rep.Results) == 0 {
+	switch {
+	case len(rep.Results) > 0:
+		return report.Count(len(rep.Results), "object") + ": " + tally(rep.Results) + "."
+	case rep.Admitted > 0:
+		return fmt.Sprintf("%s would be admitted. Nothing more was simulated: no object has a controller that this plugin runs.", report.Count(rep.Admitted, "object"))
+	default:
 		return "Nothing was simulated: no object is of a kind that this plugin previews."
 	}
-	return report.Count(len(rep.Results), "object") + ": " + tally(rep.Results) + "."
 }
 
-// tally counts verdicts, then findings.
+// tally counts each object once, by its mark.
 func tally(results []report.Result) string {
-	verdicts, severities := map[report.Verdict]int{}, map[report.Severity]int{}
+	var fine, warned, unknown, failing int
 	for _, result := range results {
-		verdicts[result.Verdict]++
-		for _, finding := range result.Findings {
-			severities[finding.Severity]++
+		switch {
+		case result.Fails():
+			failing++
+		case result.Verdict == report.Unknown:
+			unknown++
+		case result.Fine():
+			fine++
+		default:
+			warned++
 		}
 	}
-	var states, findings []string
-	for _, verdict := range []report.Verdict{report.Ready, report.NotReady, report.Rejected, report.Unknown} {
-		if n := verdicts[verdict]; n > 0 {
-			states = append(states, fmt.Sprintf("%d %s", n, draw.LookOf(verdict, "").Words))
+	var parts []string
+	add := func(n int, words string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, words))
 		}
 	}
-	for _, severity := range []report.Severity{report.Error, report.Warning, report.Note} {
-		if n := severities[severity]; n > 0 {
-			findings = append(findings, report.Count(n, string(severity)))
-		}
-	}
-	if len(findings) == 0 {
-		return strings.Join(states, ", ")
-	}
-	return strings.Join(states, ", ") + "; " + strings.Join(findings, ", ")
+	add(fine, "fine")
+	add(warned, "with warnings")
+	add(unknown, "unknown")
+	add(failing, "will not work")
+	return strings.Join(parts, ", ")
 }

@@ -23,7 +23,7 @@ func (p *page) verification(rep *report.Report) {
 	p.Blank()
 	var rows [][]draw.Span
 	for _, result := range rep.Results {
-		if look := lookOf(result); result.Verdict == report.NotReady || hasError(result) {
+		if look := draw.LookOfResult(result); result.Fails() {
 			rows = append(rows, []draw.Span{look.Style.Fmt("%s %s", look.Mark, result.Ref()), draw.Plain.Of(look.Words), draw.Faint.Of("(the command why gives the cause)")})
 		}
 	}

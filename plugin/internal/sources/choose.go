@@ -154,3 +154,14 @@ func (f *Flags) Origin(input sim.Input) string {
 	add("account ", f.files.Accounts...)
 	return strings.Join(parts, " · ")
 }
+
+// ClusterFlags returns those given that pick a cluster, for a command that a report suggests. None holds a credential.
+func (f *Flags) ClusterFlags() []string {
+	var given []string
+	for _, name := range []string{"kubeconfig", "context", "cluster", "sandbox"} {
+		if flag := f.sandbox.command.Flags().Lookup(name); flag.Changed {
+			given = append(given, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return given
+}

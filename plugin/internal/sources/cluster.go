@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -33,28 +34,21 @@ type connection struct {
 var everydayFlags = []string{"kubeconfig", "context", "as", "request-timeout"}
 
 func addConnectionFlags(command *cobra.Command, namespace *string, line *status.Line) *connection {
-	c := &connection{line: line, flags: genericclioptions.NewConfigFlags(true)}
+	c := newConnection(genericclioptions.NewConfigFlags(true), line)
 	set := pflag.NewFlagSet("connection", pflag.ContinueOnError)
 	c.flags.Namespace = nil // offline sources take -n too, so it is declared with them
 	c.flags.AddFlags(set)
 	c.flags.Namespace = namespace
 	set.Lookup("request-timeout").Usage = "How long to wait for one answer of the cluster, such as 10s; 0 is for ever"
-	var others []string
-	set.VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden = !slices.Contains(everydayFlags, flag.Name); flag.Hidden {
-			others = append(others, "--"+flag.Name)
-		}
-	})
+	set.VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(everydayFlags, flag.Name) })
 	command.Flags().AddFlagSet(set)
-	usage := command.UsageTemplate() + "\nkubectl's other connection flags work too:\n"
-	for row := range slices.Chunk(others, 4) {
-		usage += "  " + strings.Join(row, " ") + "\n"
-	}
-	command.SetUsageTemplate(usage)
 	c.completeFlags(command)
-	warn := func(message string) { line.Warn(message) }
-	c.client = sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(c.flags, warn) })
 	return c
+}
+
+func newConnection(flags *genericclioptions.ConfigFlags, line *status.Line) *connection {
+	warn := func(message string) { line.Warn(message) }
+	return &connection{line: line, flags: flags, client: sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(flags, warn) })}
 }
 
 // Cluster returns the client of the kubeconfig's cluster. It sends no request.
@@ -95,6 +89,9 @@ func (c clusterSource) Fill(ctx context.Context, facts *source.Facts) error {
 	if c.allNamespaces {
 		scope.Namespace = ""
 	}
+	if c.allNamespaces && len(scope.Manifests) == 0 {
+		facts.Namespace = ""
+	}
 	state, err := client.ReadScope(ctx, scope)
 	if err != nil {
 		return err
@@ -131,4 +128,30 @@ func (c clusterSource) checkSubjects(state cluster.State, scope lookup.Scope) er
 		return state.ErrOfAll(inventory.Kinds())
 	}
 	return nil
+}
+
+// Contexts returns the names of the kubeconfig's.
+func (c *connection) Contexts() []string {
+	config, err := c.flags.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil // connecting has said so
+	}
+	return slices.Sorted(maps.Keys(config.Contexts))
+}
+
+// InContext returns a loader for another context of the kubeconfig. The flags that name a server or a credential stay behind.
+func (l *Loader) InContext(name string) *Loader {
+	flags := *l.Flags
+	flags.given.Namespace = ""
+	flags.Line = status.New(io.Discard) // the caller redirects it
+	config := genericclioptions.NewConfigFlags(true)
+	config.Context = &name
+	config.KubeConfig = l.flags.KubeConfig
+	config.Timeout = l.flags.Timeout
+	config.Impersonate = l.flags.Impersonate
+	config.ImpersonateUID = l.flags.ImpersonateUID
+	config.ImpersonateGroup = l.flags.ImpersonateGroup
+	flags.connection = newConnection(config, flags.Line)
+	flags.allNamespaces = l.allNamespaces
+	return &Loader{&flags}
 }

@@ -46,6 +46,8 @@ func (a awsSource) rehearse(ctx context.Context, input sim.Input) {
 		_, _ = sim.Why(ctx, input, *a.scope.Target)
 	}
 	switch {
+	case a.scope.Explain && (a.scope.Target == nil || a.scope.Target.Name == ""):
+		_, _ = sim.Survey(ctx, input)
 	case a.need == Manifests:
 		_, _ = sim.Simulate(ctx, input)
 	case a.scope.Target == nil || a.scope.Plan:

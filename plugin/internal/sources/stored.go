@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/inventory"
@@ -147,4 +149,23 @@ func (l *Loader) LoadSelection(ctx context.Context, selection *Selection) (_ sim
 		}
 	}
 	return facts.Input, unread, nil
+}
+
+// SoleKindNamed asks the cluster which kind has an object of a name, so that no more need be read than bears on that.
+// The default kind outranks the others. It is "" if that does not settle it.
+func (l *Loader) SoleKindNamed(ctx context.Context, namespace, name string) string {
+	client, err := l.Cluster()
+	if err != nil {
+		return ""
+	}
+	queries := lo.Map(inventory.NamedKinds(), func(kind inventory.Kind, _ int) lookup.Query {
+		return lookup.Query{Kind: kind, Namespace: namespace, Name: name}
+	})
+	for _, some := range [][]lookup.Query{queries[:1], queries[1:]} {
+		state, _ := client.Read(ctx, some) // the load that follows meets the same error
+		if len(state.Objects) == 1 {
+			return state.Objects[0].GetKind()
+		}
+	}
+	return ""
 }

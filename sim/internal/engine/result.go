@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"iter"
 
@@ -31,17 +29,6 @@ func (o *Object) Find(rule *report.Rule, finding report.Finding) {
 // Findf is Find for a finding that has only a field and a message.
 func (o *Object) Findf(rule *report.Rule, field, format string, args ...any) {
 	o.Find(rule, report.Finding{Field: field, Message: fmt.Sprintf(format, args...)})
-}
-
-// Assignment spells an edit for Finding.Set. It is "" if the value is.
-func Assignment(path, value string) string {
-	if value == "" {
-		return ""
-	}
-	if strings.ContainsAny(value[:1], `"'`) || value == "null" {
-		value = strconv.Quote(value)
-	}
-	return path + "=" + value
 }
 
 // Unchecked records, once, something that could not be established.

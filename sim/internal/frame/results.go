@@ -73,7 +73,7 @@ func (s *simulation) result(object *engine.Object) report.Result {
 	for i := range result.Findings {
 		result.Findings[i].Private = inScript(object.Kind, result.Findings[i].Field)
 		if object.Origin != nil || result.Findings[i].Private { // the edit belongs elsewhere, or must not be repeated
-			result.Findings[i].Set = ""
+			result.Findings[i].Edit = report.Edit{}
 		}
 	}
 	for i := range result.Rejections {

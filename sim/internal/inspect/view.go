@@ -34,6 +34,8 @@ type View struct {
 	Summary Cell
 	// Drift is set for a kind whose objects are nodes. It says why one is due to be replaced, or is "".
 	Drift func(o *manifest.Object) string
+	// Nodes is set for a kind that has a count of drifted nodes among its columns. It returns them all.
+	Nodes func(x *Index, o *manifest.Object) []*manifest.Object
 	// Secondary keeps a simulated kind out of get all.
 	Secondary bool
 	// ShapesNoNodes means that the nodes in the object's tree owe it nothing.
@@ -103,11 +105,28 @@ func (v View) Headings() []report.Column {
 func (x *Index) Row(o *manifest.Object) report.Row {
 	readiness := x.readiness(o)
 	row := report.Row{Health: readiness.health(), Reason: readiness.Reason}
-	if drift := x.views[o.Ref().GroupKind].Drift; drift != nil {
-		row.Drift = drift(o)
-	}
+	row.Drift = x.drift(o)
 	for _, c := range x.views[o.Ref().GroupKind].columns() {
 		row.Cells = append(row.Cells, cmp.Or(c.Cell(x, o), none))
 	}
 	return row
+}
+
+// drift says why a node is marked as due to be replaced, or how many of an object's nodes are.
+func (x *Index) drift(o *manifest.Object) string {
+	view := x.views[o.Ref().GroupKind]
+	if view.Drift != nil {
+		return view.Drift(o)
+	}
+	if view.Nodes == nil {
+		return ""
+	}
+	nodes := view.Nodes(x, o)
+	marked := report.Change{Nodes: len(nodes)}
+	for _, node := range nodes {
+		if reason := x.drift(node); reason != "" {
+			marked.Replaced = append(marked.Replaced, report.Replacement{Reason: reason})
+		}
+	}
+	return marked.Drift()
 }

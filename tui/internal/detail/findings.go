@@ -21,8 +21,12 @@ func (p *Page) finding(margin draw.Line, label draw.Span, finding report.Finding
 	inner := slices.Clip(append(margin, draw.Space(2)))
 	p.Append(draw.Wrap(append(margin, label, draw.Space(1)), inner, place, p.Width))
 	p.Append(draw.Wrap(inner, inner, draw.Plain.Of(finding.Message), p.Width))
-	if finding.Fix != "" {
-		p.Append(draw.Wrap(append(inner, draw.Green.Of("fix ")), append(inner, draw.Space(4)), draw.Plain.Of(finding.Fix), p.Width))
+	fix := finding.Fix
+	if edit := finding.Edit; edit.Field != "" {
+		fix = "set " + edit.Field + " to " + edit.Value
+	}
+	if fix != "" {
+		p.Append(draw.Wrap(append(inner, draw.Green.Of("fix ")), append(inner, draw.Space(4)), draw.Plain.Of(fix), p.Width))
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
@@ -16,6 +18,7 @@ import (
 type node struct {
 	report.Relation
 	leaving bool
+	going   report.Replacement
 }
 
 // nodesOf returns the nodes that an object shapes, with the drifted ones first.
@@ -42,6 +45,11 @@ func nodesOf(s Subject) (nodes []node) {
 		}
 	}
 	walk(s.Related)
+	for i := range nodes {
+		going := s.World.Going(refOf(nodes[i].Relation))
+		nodes[i].Drift = cmp.Or(nodes[i].Drift, going.Reason)
+		nodes[i].going = going
+	}
 	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(cmp.Compare(b.Drift, a.Drift), cmp.Compare(a.Name, b.Name)) })
 	return nodes
 }
@@ -67,27 +75,28 @@ func (p *Page) progress(s Subject, nodes []node) {
 	if len(nodes) == 0 {
 		return
 	}
-	drifted, leaving := 0, 0
-	for _, found := range nodes {
-		if found.Drift != "" {
-			drifted++
-		}
-		if found.leaving {
-			leaving++
-		}
-	}
 	p.Section("Nodes")
-	line := append(draw.Bar(draw.Green, len(nodes)-drifted, len(nodes), barWidth), draw.Plain.Fmt(" %d of %d not drifted", len(nodes)-drifted, len(nodes)))
+	p.bar(nodes)
+	if s.Change != nil && len(s.Change.Replaced)+len(s.Change.Undecided) > 0 {
+		p.Add(append(draw.Line{draw.Plain.Of("  applying it ")}, Replaces([]report.Change{*s.Change})...)...)
+	}
+}
+
+func (p *Page) bar(nodes []node) {
+	drifted := lo.CountBy(nodes, func(n node) bool { return n.Drift != "" })
+	current := len(nodes) - drifted
+	line := slices.Concat(draw.Line{draw.Space(2)}, draw.Bar(draw.Green, current, len(nodes), barWidth))
+	line = append(line, draw.Plain.Fmt(" %d of %d not drifted", current, len(nodes)))
 	if drifted > 0 {
 		line = append(line, draw.Yellow.Fmt(", %d drifted", drifted))
 	}
-	if leaving > 0 {
+	if blocked := lo.CountBy(nodes, func(n node) bool { return n.going.BlockedBy != "" }); blocked > 0 {
+		line = append(line, draw.Red.Fmt(", %d blocked", blocked))
+	}
+	if leaving := lo.CountBy(nodes, func(n node) bool { return n.leaving }); leaving > 0 {
 		line = append(line, draw.Plain.Fmt(", %d leaving", leaving))
 	}
-	p.Add(append(draw.Line{draw.Space(2)}, line...)...)
-	if s.Change != nil && len(s.Change.Replaced)+len(s.Change.Undecided) > 0 {
-		p.Add(append(draw.Line{draw.Plain.Of("  applying it ")}, Replaces(*s.Change)...)...)
-	}
+	p.Add(line...)
 }
 
 // Nodes lists an object's NodeClaims or Machines.
@@ -99,36 +108,64 @@ func (p *Page) Nodes(s Subject) {
 	}
 	p.progress(s, nodes)
 	p.Blank()
-	fates := map[string]draw.Span{}
+	undecided := map[string]bool{}
 	if s.Change != nil {
-		for _, undecided := range s.Change.Undecided {
-			fates[undecided.Name] = draw.Yellow.Of("undecided")
-		}
-		for _, replaced := range s.Change.Replaced {
-			fates[replaced.Name] = draw.Red.Of("gets replaced: " + replaced.Reason)
+		for _, entry := range s.Change.Undecided {
+			undecided[entry.Name] = true
 		}
 	}
-	var rows [][]draw.Span
-	for _, found := range nodes {
-		look, fate := draw.LookOf(found.Health, ""), fates[found.Name]
-		if found.leaving {
-			fate = draw.Yellow.Of(strings.TrimSuffix("leaving: "+found.Drift, ": "))
-		} else if found.Drift != "" {
-			fate = draw.Yellow.Of("drifted: " + found.Drift)
+	p.nodeRows(nodes, func(n node) draw.Span {
+		if undecided[n.Name] {
+			return draw.Yellow.Of("undecided")
 		}
-		rows = append(rows, []draw.Span{look.Style.Of(look.Mark), draw.Plain.Of(found.Name), draw.Faint.Of(found.Summary), fate})
-	}
-	for i, line := range draw.Columns(2, rows) {
-		p.Add(line...)
-		p.link(refOf(nodes[i].Relation))
+		return n.fate(s.World.Preview)
+	})
+}
+
+func (n node) fate(preview bool) draw.Span {
+	switch {
+	case n.leaving:
+		return draw.Yellow.Of(strings.TrimSuffix("leaving: "+n.Drift, ": "))
+	case preview && n.going.Reason != "" && !n.going.Already:
+		return draw.Red.Of("gets replaced: " + n.going.Reason)
+	case n.Drift != "":
+		return draw.Yellow.Of("drifted: " + n.Drift)
+	default:
+		return draw.Span{}
 	}
 }
 
-// Replaces says in a few words what a change does to nodes. It never says "none" of nodes that were not counted.
-func Replaces(change report.Change) draw.Line {
+func (p *Page) nodeRows(nodes []node, fate func(node) draw.Span) {
+	rows := lo.Map(nodes, func(n node, _ int) []draw.Span {
+		look := draw.LookOf(n.Health, "")
+		if n.Drift != "" {
+			look = draw.LookOf(cmp.Or(n.Health, report.Ready), report.Warning)
+		}
+		return []draw.Span{look.Style.Of(look.Mark + " " + n.Name), fate(n), draw.Faint.Of(n.Summary)}
+	})
+	for i, line := range draw.Columns(2, rows) {
+		p.Add(line...)
+		p.link(refOf(nodes[i].Relation))
+		if blocker := nodes[i].going.BlockedBy; blocker != "" {
+			p.Say(draw.Plain.Of(blocker), draw.Red.Of("      blocked by "))
+		}
+	}
+}
+
+// Replaces says in a few words what some changes do to nodes. It never says "none" of nodes that were not counted.
+func Replaces(changes []report.Change) draw.Line {
 	var line draw.Line
-	summary := change.Summary()
-	all := report.Count(max(change.Nodes, summary.Replaced), "node")
+	summary := report.Summarize(changes, 1)
+	nodes := 0
+	for _, change := range changes {
+		if !change.Rejected {
+			nodes = max(nodes, change.Nodes)
+		}
+	}
+	all := report.Count(max(nodes, summary.Replaced), "node")
+	if lo.CountBy(changes, func(change report.Change) bool { return len(change.Replaced) > 0 }) > 1 {
+		all = report.Count(lo.SumBy(changes, func(change report.Change) int { return min(len(change.Replaced), 1) * change.Nodes }), "node")
+	}
 	switch {
 	case summary.Replaced > 0 && summary.Deleted == summary.Replaced:
 		line = draw.Line{draw.Red.Fmt("deletes %d of %s", summary.Deleted, all)}
@@ -140,7 +177,7 @@ func Replaces(change report.Change) draw.Line {
 		return draw.Line{draw.Yellow.Of("may replace nodes: facts are missing")}
 	case summary.Uncounted:
 		return draw.Line{draw.Yellow.Of("replaces nodes; none were read to count")}
-	case change.Nodes > 0 && !change.Rejected:
+	case nodes > 0:
 		line = draw.Line{draw.Green.Fmt("replaces 0 of %s", all)}
 	}
 	if summary.AlreadyDrifted > 0 {

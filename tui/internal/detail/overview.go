@@ -120,7 +120,10 @@ func (s Subject) Title() draw.Line {
 	worst := world.Worst(s.Result)
 	look := draw.LookOf(s.Health, worst)
 	if s.Result != nil && (s.World.Preview || s.Health == "") {
-		look = draw.LookOf(s.Result.Verdict, worst)
+		look = draw.LookOfResult(*s.Result)
+	}
+	if s.World.Fate(s.Object.Ref()) != "" && look.Style == draw.Green {
+		look = draw.Look{Style: draw.Yellow, Mark: "!", Words: look.Words + ", and nodes go"}
 	}
 	return draw.Line{look.Marked(), draw.Bold.Of(s.Kind + "/" + s.Name), look.Style.Of(" " + look.Words)}
 }
@@ -132,6 +135,6 @@ func styleOfMark(text string) draw.Style {
 
 // Verdict says in a line what the controller would make of an object.
 func (p *Page) Verdict(result *report.Result) {
-	look := draw.LookOf(result.Verdict, world.Worst(result))
+	look := draw.LookOfResult(*result)
 	p.Lines = append(p.Lines, draw.Flow([]draw.Line{{look.Marked(), draw.Bold.Of(result.Ref() + " ")}, {look.Style.Of(look.Words)}}, p.Width)...)
 }

@@ -31,16 +31,29 @@ func (s Subject) StoredKind() inventory.Kind {
 	return kind
 }
 
+// Onward returns the next link of the chain from a pod to its class, or the zero Ref.
+func (s Subject) Onward() manifest.Ref {
+	if s.Next.Found {
+		return refOf(s.Next)
+	}
+	if s.World.Get(s.Cause) != nil {
+		return s.Cause
+	}
+	return manifest.Ref{}
+}
+
 // Page is lines of one width, of which some lead to other objects.
 type Page struct {
 	draw.Page
 	Links map[int]manifest.Ref
 }
 
-// Append adds lines, and folds those that are too long.
+// Append adds lines. It breaks a long one between words, and folds only a word that is wider than the page.
 func (p *Page) Append(lines []draw.Line) {
 	for _, line := range lines {
-		p.Lines = append(p.Lines, draw.Fold(line, p.Width)...)
+		for _, part := range draw.Reflow(line, line.Indent()+2, p.Width) {
+			p.Lines = append(p.Lines, draw.Fold(part, p.Width)...)
+		}
 	}
 }
 
@@ -57,7 +70,7 @@ func (p *Page) columns(indent int, rows [][]draw.Span) {
 			p.Add(head...)
 			p.Say(line[len(line)-1], draw.Space(indent+2))
 		} else {
-			p.Lines = append(p.Lines, draw.Fold(line, p.Width)...)
+			p.Append([]draw.Line{line})
 		}
 	}
 }

@@ -65,21 +65,27 @@ func (p *Page) Events(s Subject) {
 	}
 }
 
-// YAML lists the object, without the bookkeeping that buries the rest, and without a Secret's values.
-func (p *Page) YAML(s Subject) {
+// YAML spells the object, without the bookkeeping that buries the rest, and without a Secret's values.
+func (s Subject) YAML() string {
 	object := s.Object.DeepCopy()
 	object.SetManagedFields(nil)
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	remark := ""
 	if s.Kind == "Secret" {
 		delete(object.Object, "data")
 		delete(object.Object, "stringData")
-		p.Add(draw.Faint.Of("# A Secret's values are not shown."))
+		remark = "# A Secret's values are not shown.\n"
 	}
 	content, err := yaml.Marshal(object.Object)
 	if err != nil {
-		p.Say(draw.Red.Of(err.Error()))
+		return "# " + err.Error()
 	}
-	p.Lines = append(p.Lines, draw.Listing(string(content), p.Width)...)
+	return remark + string(content)
+}
+
+// YAML lists the object.
+func (p *Page) YAML(s Subject) {
+	p.Lines = append(p.Lines, draw.Listing(s.YAML(), p.Width)...)
 }
 
 // Rendered lists what would boot, or be applied.

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 )
 
 const (
@@ -21,21 +23,23 @@ const (
 var (
 	pieces  = regexp.MustCompile(`\x1b\[([\d;]*)m|[^\x1b]+`)
 	phrases = regexp.MustCompile(`\S+( \S+)*`)
-	palette = map[string]string{"31": "#ff7b72", "32": "#56d364", "33": "#e3b341", "35": "#d2a8ff", "36": "#56d4dd"}
+	palette = map[string]string{"31": "#ff7b72", "32": "#56d364", "33": "#e3b341", "35": "#d2a8ff", "36": "#56d4dd", "grey": "#858e9b"}
 )
 
 type pen struct {
-	colour               string
-	bold, faint, reverse bool
+	colour        string
+	bold, reverse bool
 }
 
 func (p *pen) set(parameters string) {
-	for code := range strings.SplitSeq(parameters, ";") {
+	for code := range strings.SplitSeq(strings.ReplaceAll(parameters, string(draw.Faint), "grey"), ";") {
 		switch code {
 		case "", "0":
 			*p = pen{}
-		case "1", "2", "7":
-			p.bold, p.faint, p.reverse = p.bold || code == "1", p.faint || code == "2", p.reverse || code == "7"
+		case "1":
+			p.bold = true
+		case "7":
+			p.reverse = true
 		case "49":
 		default:
 			p.colour = palette[code]
@@ -50,8 +54,6 @@ func (p *pen) write(svg io.Writer, text string, column, row int) {
 	case p.reverse:
 		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d"/>`, x, y, ansi.StringWidth(text)*cellWidth, cellHeight)
 		style = ` fill="` + paper + `"`
-	case p.faint:
-		style = ` fill="#858e9b"`
 	case p.colour != "":
 		style = ` fill="` + p.colour + `"`
 	}

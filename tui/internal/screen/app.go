@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/world"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/source"
@@ -27,7 +29,21 @@ type App struct {
 	world     *world.World
 	// failure is why the latest facts made no world.
 	failure error
+
+	// version is that of the world's facts, and surveyed that of the facts of the latest survey that was started.
+	version, surveyed int
+	surveying         job
+	survey            survey
 }
+
+type survey struct {
+	report *report.Report
+	err    error
+	took   time.Duration
+}
+
+// restPerSurvey keeps the surveys of a large, busy cluster to a quarter of the time.
+const restPerSurvey = 3
 
 type built struct {
 	world   *world.World
@@ -45,21 +61,38 @@ func New(ctx context.Context, from source.Source, options source.Options) *App {
 // Init implements tea.Model.
 func (a *App) Init() tea.Cmd {
 	a.stopWatch()
+	a.surveying.stop()
+	a.version, a.surveyed = 0, 0
 	ctx, stop := context.WithCancel(a.ctx)
 	a.feed, a.stopWatch = world.Follow(ctx, a.source, a.Namespace), stop
 	return a.build(0)
 }
 
 func (a *App) build(seen int) tea.Cmd {
-	feed, preview := a.feed, a.Preview
+	feed, preview, surveyed := a.feed, a.Preview, a.survey.report
 	return start(a.ctx, &a.building, 0, func(ctx context.Context) (b built) {
 		var facts source.Facts
 		if facts, b.version, b.err = feed.After(ctx, seen); b.err == nil && preview {
 			b.world, b.err = world.Previewed(ctx, facts)
 		} else if b.err == nil {
-			b.world = world.Stored(facts)
+			b.world = world.Stored(facts, surveyed)
 		}
 		return b
+	})
+}
+
+// startSurvey lets a running one finish, or a stream of changes would starve it.
+func (a *App) startSurvey() tea.Cmd {
+	w := a.world
+	if w.Preview || w.Awaited != "" || a.surveying.running() || a.surveyed == a.version {
+		return nil
+	}
+	a.surveyed = a.version
+	return start(a.ctx, &a.surveying, restPerSurvey*a.survey.took, func(ctx context.Context) (done survey) {
+		began := time.Now()
+		done.report, done.err = w.NewSurvey(ctx)
+		done.took = time.Since(began)
+		return done
 	})
 }
 
@@ -73,8 +106,12 @@ func (a *App) update(msg tea.Msg) tea.Cmd {
 		if a.failure = b.err; b.err != nil {
 			return a.build(b.version)
 		}
-		a.world = b.world
-		return tea.Batch(a.build(b.version), a.broadcast(changed{a.world, a.Namespace}))
+		a.world, a.version = b.world, b.version
+		return tea.Batch(a.build(b.version), a.broadcast(changed{a.world, a.Namespace}), a.startSurvey())
+	}
+	if done, ok := take[survey](&a.surveying, msg); ok {
+		a.survey = done
+		return a.build(0)
 	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -104,10 +141,28 @@ func (a *App) obey(msg tea.Msg) tea.Cmd {
 	case flipped:
 		a.Preview = !a.Preview
 		return a.build(0)
+	case switched:
+		return a.switchTo(msg.context)
+	case went:
+		a.stack = a.stack[:1]
+		return a.tell(a.top(), msg)
 	default:
 		return a.broadcast(msg)
 	}
 	return nil
+}
+
+// switchTo starts afresh, so that nothing of one cluster shows under the name of another.
+func (a *App) switchTo(name string) tea.Cmd {
+	from, options, err := a.source.InContext(a.ctx, name)
+	if err != nil {
+		return say(draw.Red, "✗ "+err.Error())
+	}
+	a.source = from
+	a.Origin, a.Namespace, a.Target = options.Origin, options.Namespace, options.Target
+	a.world, a.failure, a.survey = nil, nil, survey{}
+	a.stack = []screen{newBrowser(a.outside)}
+	return a.Init()
 }
 
 func (a *App) top() screen { return a.stack[len(a.stack)-1] }
@@ -125,6 +180,9 @@ func (a *App) tell(s screen, msg tea.Msg) tea.Cmd {
 	next := s.update(msg)
 	if next.close {
 		a.stack = slices.DeleteFunc(a.stack, func(other screen) bool { return other == s })
+	}
+	if next.then != nil {
+		return tea.Batch(next.command, a.obey(next.then))
 	}
 	if next.open == nil {
 		return next.command

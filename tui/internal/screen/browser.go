@@ -6,6 +6,8 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/inventory"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/world"
 )
@@ -17,11 +19,13 @@ type browser struct {
 	tab   int
 	// lists keep each tab's place and order.
 	lists map[int]*list
-	// tallies are the tabs' labels.
-	tallies  []draw.Line
-	filter   prompt
-	problems bool
-	wide     bool
+	// tabs are those that show.
+	tabs   []tab
+	filter prompt
+	// badFilter is what is wrong with the filter's selector.
+	badFilter error
+	problems  bool
+	wide      bool
 	// steered means that a tab was picked, so that none is picked for the user.
 	steered bool
 
@@ -54,6 +58,14 @@ func (b *browser) update(msg tea.Msg) step {
 		b.world, b.Namespace = msg.world, msg.namespace
 		b.pickTab()
 		return b.refresh()
+	case went:
+		b.Target, b.steered = sim.Target{Kind: msg.kind}, false
+		b.filter.text = ""
+		if b.world == nil {
+			return step{}
+		}
+		b.pickTab()
+		return b.refresh()
 	case tea.MouseWheelMsg:
 		if !b.wide && msg.X >= b.detailLeft && msg.Y > b.detailTop {
 			b.detail.move(distance(msg, 0, 0))
@@ -72,6 +84,12 @@ func (b *browser) press(press tea.KeyPressMsg) step {
 		return do(tea.Quit)
 	case key.Matches(press, keyHelp):
 		return step{open: &help{}}
+	case key.Matches(press, keyCommand):
+		return openCommandLine(b.outside, b)
+	case key.Matches(press, keyRollouts):
+		return openRollouts(b.outside)
+	case key.Matches(press, keyEverywhere):
+		return step{then: rescoped{}}
 	case key.Matches(press, keyReload):
 		return do(send(reloaded{}), say(draw.Faint, "Reading everything again."))
 	case key.Matches(press, keyFlip) && (b.world == nil || len(b.world.Input.Manifests) > 0):
@@ -84,8 +102,8 @@ func (b *browser) press(press tea.KeyPressMsg) step {
 	case key.Matches(press, keyScroll):
 		b.detail.move(map[string]int{"J": wheelLines, "K": -wheelLines}[press.String()])
 	case key.Matches(press, keyNamespace):
-		return step{open: &namespaces{outside: b.outside}}
-	case key.Matches(press, keyOpen, keyYAML, keyEdit, keyEditor):
+		return pickNamespace(b.outside, b.world)
+	case key.Matches(press, keyOpen, keyDescribe, keyClip, keyYAML, keyEdit, keyEditor):
 		return b.act(press)
 	default:
 		return b.arrange(press)
@@ -97,7 +115,9 @@ func (b *browser) act(press tea.KeyPressMsg) step {
 	switch {
 	case b.subject.Object == nil:
 		return step{}
-	case key.Matches(press, keyOpen):
+	case key.Matches(press, keyClip):
+		return clip(b.subject.Name, b.subject.Name)
+	case key.Matches(press, keyOpen, keyDescribe):
 		return step{open: newInspector(b.outside, b.subject.ref, overviewPage)}
 	case key.Matches(press, keyYAML):
 		return step{open: newInspector(b.outside, b.subject.ref, yamlPage)}
@@ -106,11 +126,21 @@ func (b *browser) act(press tea.KeyPressMsg) step {
 	}
 }
 
+// clip asks the terminal to put a text on the clipboard, which works over SSH too.
+func clip(what, text string) step {
+	return do(tea.SetClipboard(text), say(draw.Plain, "Sent "+what+" to the clipboard."))
+}
+
+// openTab is the place of the open table among the tabs.
+func (b *browser) openTab() int {
+	return slices.IndexFunc(b.tabs, func(t tab) bool { return t.table == b.tab })
+}
+
 // arrange takes the keys that change which rows show, and how.
 func (b *browser) arrange(press tea.KeyPressMsg) step {
 	switch {
 	case key.Matches(press, keyTabs):
-		b.tab, b.steered = tabAfter(press, b.tab, len(b.world.Tables)), true
+		b.tab, b.steered = b.tabs[tabAfter(press, b.openTab(), len(b.tabs))].table, true
 	case key.Matches(press, keyFilter):
 		b.filter.open(b.filter.text)
 	case key.Matches(press, keyBack):
@@ -138,7 +168,7 @@ func (b *browser) pickTab() {
 		if b.Target.Kind != "" {
 			return table.Kind.Kind == b.Target.Kind
 		}
-		return len(table.Select(world.Filter{Namespace: b.Namespace})) > 0 || table.Pending()
+		return len(table.Select(world.Filter{Namespace: b.Namespace})) > 0 || table.Pending() && slices.Contains(inventory.Kinds(), table.Kind)
 	})
 	b.tab = max(at, 0)
 	table := &b.world.Tables[b.tab]
@@ -151,14 +181,21 @@ func (b *browser) pickTab() {
 }
 
 func (b *browser) refresh() step {
-	filter := world.Filter{Namespace: b.Namespace, Words: b.filter.text, Problems: b.problems}
-	b.tallies = b.tallies[:0]
+	var filter world.Filter
+	filter, b.badFilter = world.Filter{Namespace: b.Namespace, Problems: b.problems}.Typed(b.filter.text)
+	b.tabs = nil
 	for i := range b.world.Tables {
 		table := &b.world.Tables[i]
 		rows := table.Select(filter)
-		if b.tallies = append(b.tallies, tally(table, rows)); i == b.tab {
+		if t, shows := tabOfTable(i, table, b.Namespace, rows); shows || i == b.tab {
+			b.tabs = append(b.tabs, t)
+		}
+		if i == b.tab {
 			b.list().fill(table, rows, b.Namespace == "", b.wide)
 		}
+	}
+	if kind := b.world.Tables[b.tab].Kind; kind.IsNode() && !kind.Namespaced {
+		b.source.WantPods() // they say what blocks a node
 	}
 	b.detail.fresh = false
 	return b.move(0)

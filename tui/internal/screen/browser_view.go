@@ -11,44 +11,18 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/source"
 )
 
-// sideBySide is the width from which two panes go beside each other, instead of one above the other.
-const sideBySide = 120
-
-// tally labels a tab. It gives no count of what could not be read.
-func tally(table *world.Table, rows []*world.Row) draw.Line {
-	name := table.Kind.Tab() + " "
-	if len(table.Rows) == 0 && table.Gap.Cause != 0 {
-		return draw.Line{draw.Faint.Of(name + map[source.Cause]string{source.Loading: "…", source.Forbidden: "⊘", source.NotInstalled: "-", source.Unreachable: "?"}[table.Gap.Cause])}
-	} else if len(rows) == 0 {
-		return draw.Line{draw.Faint.Of(name + "0")}
-	}
-	failing, doubtful := 0, 0
-	for _, row := range rows {
-		if row.Failing() {
-			failing++
-		} else if row.Problem() {
-			doubtful++
-		}
-	}
-	label := draw.Line{draw.Plain.Fmt("%s%d", name, len(rows))}
-	if failing > 0 {
-		label = append(label, draw.Red.Fmt(" ✗%d", failing))
-	}
-	if doubtful > 0 {
-		label = append(label, draw.Yellow.Fmt(" !%d", doubtful))
-	}
-	return label
-}
+const (
+	// sideBySide is the width from which two panes go beside each other, instead of one above the other.
+	sideBySide = 120
+	// tableBeside is that width for a table, which needs room for its problems.
+	tableBeside = 170
+)
 
 func (b *browser) view(width, height int) []draw.Line {
 	if b.world == nil {
 		return explanation(width, draw.Bold.Of("Loading…"))
 	}
-	var tabs []draw.Line
-	for i, label := range b.tallies {
-		tabs = append(tabs, tabOf(label, i == b.tab))
-	}
-	lines := draw.Flow(tabs, width)
+	lines := []draw.Line{tabLine(b.tabs, b.openTab(), width)}
 	height -= len(lines) + 1
 	switch list := b.list(); {
 	case len(list.rows) == 0:
@@ -56,7 +30,7 @@ func (b *browser) view(width, height int) []draw.Line {
 	case b.wide || height < leastHeight-2:
 		b.detailLeft = width
 		return slices.Concat(lines, []draw.Line{b.rule(width)}, list.view(width, height))
-	case width >= sideBySide:
+	case width >= tableBeside:
 		left := clamp(list.naturalWidth(), width*2/5, width*11/20)
 		b.detailLeft, b.detailTop = left, 0
 		right := b.overview(width-left-3, height)
@@ -76,6 +50,9 @@ func (b *browser) rule(width int) draw.Line {
 	}
 	if b.filter.text != "" {
 		title = append(title, draw.Yellow.Of("  /"+b.filter.text))
+	}
+	if b.badFilter != nil {
+		title = append(title, draw.Red.Of("  that is no label selector"))
 	}
 	if len(list.rows) == 0 {
 		return draw.Rule(title, nil, width)
@@ -107,8 +84,10 @@ func (b *browser) nothing(width int) []draw.Line {
 			"If it should, check the context in the header. This tab fills once the CRD is there.")
 	case gap.Cause == source.Unreachable:
 		return explanation(width, draw.Red.Fmt("✗ The objects of the kind %s could not be read.", kind), gap.Message)
+	case kind == "Pod":
+		return explanation(width, draw.Bold.Of("No pod that was read is pending."))
 	case b.Namespace != "" && table.Kind.Namespaced:
-		return explanation(width, draw.Bold.Fmt("There is no %s in the namespace %s.", kind, b.Namespace), "n picks another namespace, or all.")
+		return explanation(width, draw.Bold.Fmt("There is no %s in the namespace %s.", kind, b.Namespace), "n picks another namespace, and 0 all.")
 	case b.world.Preview:
 		return explanation(width, draw.Bold.Fmt("The manifests have no %s.", kind), "m shows the stored objects.")
 	case len(b.world.Input.Manifests) > 0:
@@ -132,11 +111,11 @@ func (b *browser) footer(width int) draw.Line {
 	if b.filter.active() {
 		return b.filter.view(width)
 	}
-	bindings := []key.Binding{keyQuit, keyOpen, keyEdit}
+	bindings := []key.Binding{keyCommand, keyFilter, keyOpen, keyEdit, keyProblems, keyRollouts}
 	if b.world != nil && b.world.Preview {
 		bindings = append(bindings, worded(keyFlip, "stored"))
 	} else if b.world != nil && len(b.world.Input.Manifests) > 0 {
 		bindings = append(bindings, worded(keyFlip, "manifests"))
 	}
-	return hints(width, append(bindings, keyFilter, keyProblems, worded(keyTabs, "kind"), keyNamespace, worded(keySort, "sort"), keyYAML, worded(keyWide, "wide"), keyScroll, keyHelp)...)
+	return hints(width, append(bindings, keyQuit, worded(keyTabs, "kind"), keyNamespace, worded(keyClip, "copy"), keySort, keyYAML, worded(keyWide, "wide"), keyScroll, keyHelp)...)
 }

@@ -1,16 +1,17 @@
 package screen
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/textbox"
@@ -24,15 +25,20 @@ const betweenKeys = 80 * time.Millisecond
 // editor has the text on one side, and on the other what saving it would do.
 type editor struct {
 	outside
+	ref     manifest.Ref
 	session source.Session
-	buffer  *textbox.Buffer
-	world   *world.World
+	// newer is a session on the file as it is now, if that has changed on disk.
+	newer  source.Session
+	buffer *textbox.Buffer
+	world  *world.World
 	// before is the object's result when the edit began. It may be nil.
 	before *report.Result
 
 	previewing job
 	latest     preview
-	pane       pane
+	// lastGood is the latest plan of a text that could be read.
+	lastGood source.Plan
+	pane     pane
 	// paneLeft and paneTop are where the preview was drawn, for the mouse.
 	paneLeft, paneTop int
 
@@ -66,12 +72,53 @@ func openEditor(out outside, s *subject, external bool) step {
 		return do(say(draw.Red, "✗ "+err.Error()))
 	}
 	text := string(session.Text())
-	e := &editor{outside: out, session: session, buffer: textbox.New(text), before: s.Result, written: text, path: prompt{label: "write to: "}}
-	e.buffer.GoTo(cmp.Or(e.lineOf(object.SourceOf("spec")), slices.Index(strings.Split(text, "\n"), "spec:")+1))
+	e := &editor{outside: out, ref: s.ref, session: session, buffer: textbox.New(text), before: s.Result, written: text, path: prompt{label: "write to: "}}
+	e.buffer.GoTo(e.firstLine())
 	if external {
 		return step{open: e, command: e.handOver()}
 	}
 	return step{open: e}
+}
+
+// firstLine is that of the field which fails, or else of the spec.
+func (e *editor) firstLine() int {
+	field := "spec"
+	switch result := e.before; {
+	case result == nil:
+	case len(result.Rejections) > 0:
+		field = cmp.Or(result.Rejections[0].Field, field)
+	case !result.Fine() && len(result.Findings) > 0:
+		field = cmp.Or(result.Findings[0].Edit.Field, result.Findings[0].Field, field)
+	}
+	objects, _ := manifest.Parse(e.ctx, e.session.Name(), e.session.Text()) // a text that does not parse opens at its top
+	for _, object := range objects {
+		if len(objects) == 1 || object.GetKind() == e.ref.Kind && object.GetName() == e.ref.Name {
+			return object.SourceOf(field).Line
+		}
+	}
+	return 1
+}
+
+// noticeNewerFile looks whether the text that the edit began with is still the file's.
+func (e *editor) noticeNewerFile() {
+	object := e.world.Editable(e.ref)
+	if !e.world.Preview || object == nil || e.session.Destination() == "" {
+		return
+	}
+	e.newer = nil
+	if session, err := e.source.Edit(e.ctx, e.world.Input, object); err == nil && !bytes.Equal(session.Text(), e.session.Text()) {
+		e.newer = session
+	}
+}
+
+// reopen takes the file as it is now. The text that was typed is one undo away.
+func (e *editor) reopen() step {
+	e.session, e.newer = e.newer, nil
+	e.written = string(e.session.Text())
+	e.buffer.Replace(e.written)
+	e.latest = preview{}
+	e.previewing.stop()
+	return do(e.simulate(0), say(draw.Plain, "Reloaded. Ctrl-Z brings your text back."))
 }
 
 func (e *editor) modified() bool { return e.buffer.Text() != e.written }
@@ -79,13 +126,18 @@ func (e *editor) modified() bool { return e.buffer.Text() != e.written }
 func (e *editor) update(msg tea.Msg) step {
 	if answer, ok := take[preview](&e.previewing, msg); ok {
 		e.latest, e.pane.fresh = answer, false
+		if answer.Report != nil && len(answer.Problems) == 0 || answer.Unchanged {
+			e.lastGood = answer.Plan
+		}
 		return do(e.simulate(breather))
 	} else if e.path.takes(msg) {
 		return do(e.writeCopy())
 	}
 	switch msg := msg.(type) {
 	case changed:
-		if e.world = msg.world; e.previewing.running() {
+		e.world = msg.world
+		e.noticeNewerFile()
+		if e.previewing.running() {
 			return step{}
 		}
 		return do(e.simulate(betweenKeys))
@@ -124,6 +176,8 @@ func (e *editor) press(press tea.KeyPressMsg) step {
 	case key.Matches(press, keyCopy):
 		e.askForPath()
 	case leaving:
+	case key.Matches(press, keyReopen) && e.newer != nil:
+		return e.reopen()
 	case key.Matches(press, keyBack):
 		e.leaving = true
 	case key.Matches(press, keyEditHelp):

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/detail"
@@ -35,6 +37,7 @@ func (e *editor) preview(width, height int) []draw.Line {
 	if e.session.Destination() == "" {
 		title = draw.Line{draw.Bold.Of("What if")}
 	}
+	title = append(title, e.verdict()...)
 	if e.latest.world == nil || e.latest.text != e.buffer.Text() {
 		title = append(title, draw.Faint.Of("  simulating…"))
 	} else if awaited := e.latest.world.Awaited; awaited != "" {
@@ -44,21 +47,66 @@ func (e *editor) preview(width, height int) []draw.Line {
 	return append([]draw.Line{draw.Rule(title, e.pane.position(), width)}, lines...)
 }
 
+func (e *editor) verdict() draw.Line {
+	switch {
+	case e.latest.err != nil || len(e.latest.Problems) > 0:
+		return draw.Line{draw.Red.Of("  ✗ cannot be saved")}
+	case e.latest.Unchanged:
+		return verdictOf(e.planOfFile())
+	default:
+		return verdictOf(e.latest.Report)
+	}
+}
+
 func (e *editor) write(page *detail.Page) {
 	switch {
 	case e.latest.err != nil:
 		page.Say(draw.Plain.Of(e.latest.err.Error()), draw.Red.Of("✗ "))
+	case e.latest.Unchanged && e.planOfFile() != nil:
+		page.Say(draw.Faint.Of("No change yet. Applied as it is, this text would do the following."))
+		writePlan(page, e.outside, source.Plan{Report: e.planOfFile()})
 	case e.latest.Unchanged:
 		page.Say(draw.Faint.Of("No change yet. What an edit would do shows here as you type."))
 		if e.before != nil {
 			page.Blank()
 			page.Verdict(e.before)
-			page.Rejections(e.before.Rejections)
-			page.Findings(e.before.Findings)
+			page.Findings(worthShowing(e.before.Findings, nil))
 		}
 	default:
 		writePlan(page, e.outside, e.latest.Plan)
+		if len(e.latest.Problems) > 0 && e.lastGood.Report != nil {
+			e.writeLastGood(page)
+		}
 	}
+}
+
+// writeLastGood keeps an earlier preview in view, dimmed, while the text is half typed.
+func (e *editor) writeLastGood(page *detail.Page) {
+	page.Blank()
+	from := len(page.Lines)
+	page.Append([]draw.Line{append(draw.Line{draw.Plain.Of("Before that:")}, verdictOf(e.lastGood.Report)...)})
+	writePlan(page, e.outside, e.lastGood)
+	for i, line := range page.Lines[from:] {
+		page.Lines[from+i] = line.In(draw.Faint)
+	}
+}
+
+// planOfFile is what the manifests of the edited text do as they stand. It is nil for a stored object.
+func (e *editor) planOfFile() *report.Report {
+	whole := e.latest.world.Plan
+	if whole == nil {
+		return nil
+	}
+	isOwn := func(kind, name string, place report.Place) bool {
+		return place.File == e.session.Name() || kind == e.ref.Kind && name == e.ref.Name
+	}
+	own := &report.Report{Unchecked: whole.Unchecked}
+	own.Results = lo.Filter(whole.Results, func(result report.Result, _ int) bool { return isOwn(result.Kind, result.Name, result.Source) })
+	own.Changes = lo.Filter(whole.Changes, func(change report.Change, _ int) bool {
+		return slices.ContainsFunc(own.Results, func(result report.Result) bool { return result.Ref() == change.Ref() }) ||
+			slices.ContainsFunc(change.Fields, func(field report.Field) bool { return isOwn(change.Kind, change.Name, field.Source) })
+	})
+	return own
 }
 
 // marks flags the lines that replace nodes or have findings, of which the worst shows.
@@ -104,40 +152,13 @@ func (e *editor) footer(width int) draw.Line {
 		question := draw.Line{draw.Yellow.Of(" Your changes are not saved. ")}
 		return append(question, hints(width-question.Width(), bind("D", "discard", ""), keyCopy, worded(keyBack, "keep editing"))...)
 	}
+	if e.newer != nil {
+		question := draw.Line{draw.Yellow.Of(" The file has changed on disk. ")}
+		return append(question, hints(width-question.Width(), keyReopen, keyCopy, keyBack)...)
+	}
 	undo := worded(keyUndo, "undo")
 	if e.ReadOnly || e.session.Destination() == "" {
 		return hints(width, keyCopy, keyBack, keyPreview, keyExternal, undo, keyEditHelp)
 	}
 	return hints(width, keySave, keyBack, keyPreview, keyExternal, undo, keyCopy, keyEditHelp)
-}
-
-// writePlan puts the verdicts and the count of nodes first, since a small window shows little more.
-func writePlan(page *detail.Page, out outside, plan source.Plan) {
-	for _, problem := range plan.Problems {
-		page.Say(draw.Plain.Of(problem.Error()), draw.Red.Of("✗ "))
-	}
-	if plan.Report == nil || len(plan.Problems) > 0 {
-		return
-	}
-	for i := range plan.Report.Results {
-		page.Verdict(&plan.Report.Results[i])
-	}
-	for _, change := range plan.Report.Changes {
-		if line := detail.Replaces(change); line != nil && len(plan.Report.Changes) > 1 {
-			page.Add(append(draw.Line{draw.Plain.Of("  " + change.Name + " ")}, line...)...)
-		} else if line != nil {
-			page.Add(append(draw.Line{draw.Space(2)}, line...)...)
-		}
-	}
-	for _, warning := range plan.Warnings {
-		page.Say(draw.Plain.Of(warning), draw.Yellow.Of("! "))
-	}
-	var unchecked []report.Unchecked
-	for _, result := range plan.Report.Results {
-		page.Findings(result.Findings)
-		unchecked = append(unchecked, result.Unchecked...)
-	}
-	page.Blank()
-	page.Append(out.source.Changes(plan.Report, page.Width))
-	page.Unchecked(slices.Concat(unchecked, plan.Report.Unchecked))
 }

@@ -19,14 +19,22 @@ func (a *App) header() []draw.Line {
 		if trouble = w.Trouble; len(w.Warnings) > 0 {
 			right = append(right, draw.Yellow.Of("  ! "+report.Count(len(w.Warnings), "warning")))
 		}
+		if w.Awaited == "" && w.LacksAWS() {
+			right = append(right, draw.Faint.Of("  no AWS facts"))
+		}
 		switch {
 		case w.Preview != a.Preview || w.Awaited != "" && trouble == "":
 			right = append(right, draw.Faint.Of("  loading…"))
 		case w.Preview:
 			right = append(right, draw.Magenta.Of("  simulated"))
+		case w.Survey == nil && a.survey.err == nil && trouble == "":
+			right = append(right, draw.Faint.Of("  checking…"))
 		case len(w.Input.Manifests) > 0:
 			right = append(right, draw.Plain.Of("  stored"))
 		}
+	}
+	if a.survey.err != nil && !a.Preview {
+		trouble = cmp.Or(trouble, "The marks are only the stored statuses: "+a.survey.err.Error())
 	}
 	if a.failure != nil {
 		trouble = "The manifests could not be simulated: " + a.failure.Error()

@@ -39,12 +39,14 @@ func (h *help) write(page *detail.Page) {
 		page.Say(draw.Plain.Of(warning), draw.Yellow.Of(" ! "))
 	}
 	groups := [][]draw.Line{
-		group("Everywhere", keyMove, keyPage, keyEnds, keyTabs, keyEdit, keyEditor, keyYAML, keyBack, keyQuit),
-		group("The table", keyOpen, keyFilter, worded(keyProblems, "only problems"), keySort, keyReverse, keyNamespace, keyFlip, keyWide, keyScroll, keyReload),
-		group("Editing", worded(keySave, "plan, then save"), keyCopy, keyExternal, keyPreview, keyUndo, bind("^k ^u ^w", "cut to end, start, a word", ""),
+		group("Everywhere", keyMove, keyPage, keyEnds, keyTabs, worded(keyCommand, "go to a kind; ns, ctx, q"), keyDescribe, keyYAML, keyClip, keyEdit, keyEditor,
+			bind("esc q", "back; q in a table quits", "")),
+		group("The table", keyOpen, worded(keyFilter, "filter: regexp !not -l a=b"), worded(keyProblems, "only problems"), keyRollouts, bind("s S", "sort, reverse", ""),
+			keyNamespace, keyEverywhere, keyFlip, keyWide, keyScroll, keyReload),
+		group("Editing", worded(keySave, "plan, then save"), keyCopy, keyExternal, keyPreview, keyUndo, worded(keyReopen, "reload a changed file"), bind("^k ^u ^w", "cut to end, start, a word", ""),
 			bind("^c", "quit, keeping the text", "")),
-		append(group("One object", worded(keyOpen, "follow a relation"), keySearch, keyMatch),
-			group("Marks", bind("✓ ✗", "works, does not work", ""), bind("? !", "unknown, has warnings", ""), bind("⊘ -", "forbidden, no CRD", ""))...),
+		append(group("One object", worded(keyOpen, "follow a link, or go on"), keySearch, keyMatch),
+			group("Marks", bind("✓ ✗", "works, does not work", ""), bind("? !", "unknown; warnings or drift", ""), bind("⊘ -", "forbidden, no CRD", ""))...),
 	}
 	across := max(page.Width/helpColumn, 1)
 	for ; len(groups) > 0; groups = groups[min(across, len(groups)):] {

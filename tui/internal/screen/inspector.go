@@ -1,8 +1,12 @@
 package screen
 
 import (
+	"slices"
+
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/samber/lo"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -18,9 +22,10 @@ const (
 	yamlPage
 	renderedPage
 	planPage
+	subnetsPage
 )
 
-var pageNames = [...]string{"Overview", "Related", "Nodes", "Events", "YAML", "User data", "Plan"}
+var pageNames = [...]string{"Overview", "Related", "Nodes", "Events", "YAML", "User data", "Plan", "Subnets"}
 
 // inspector gives one object the whole screen.
 type inspector struct {
@@ -35,12 +40,52 @@ func newInspector(out outside, ref manifest.Ref, page int) *inspector {
 	return &inspector{outside: out, subject: subject{ref: ref, render: true}, page: page, search: prompt{label: "search: "}}
 }
 
-// pages counts those that show: only a preview has a plan.
-func (i *inspector) pages() int {
+// pages returns those that show: only a preview has a plan.
+func (i *inspector) pages() []int {
+	pages := lo.Range(planPage)
 	if i.subject.World.Preview {
-		return len(pageNames)
+		pages = append(pages, planPage)
 	}
-	return planPage
+	if len(i.subject.Subnets()) > 0 || i.page == subnetsPage {
+		pages = append(pages, subnetsPage)
+	}
+	return pages
+}
+
+// follow goes down a link or, from the overview, one step along the chain from a pod to a subnet.
+func (i *inspector) follow(pane *pane) step {
+	ref, isLink := pane.page.Links[pane.cursor]
+	switch {
+	case isLink:
+		return step{open: newInspector(i.outside, ref, overviewPage)}
+	case i.page != overviewPage:
+	case i.subject.Onward().Name != "":
+		return step{open: newInspector(i.outside, i.subject.Onward(), overviewPage)}
+	case len(i.subject.Subnets()) > 0:
+		i.page = subnetsPage
+	default:
+		i.page = relatedPage
+	}
+	return step{}
+}
+
+// onward says where Enter leads from the overview.
+func (i *inspector) onward() string {
+	switch next := i.subject.Onward(); {
+	case next.Name != "":
+		return next.Kind + "/" + next.Name
+	case len(i.subject.Subnets()) > 0:
+		return "subnets"
+	default:
+		return "related"
+	}
+}
+
+func (i *inspector) clip() step {
+	if i.page == yamlPage {
+		return clip("the YAML", i.subject.YAML())
+	}
+	return clip(i.subject.Name, i.subject.Name)
 }
 
 func (i *inspector) update(msg tea.Msg) step {
@@ -73,15 +118,18 @@ func (i *inspector) press(press tea.KeyPressMsg, pane *pane) step {
 	switch {
 	case key.Matches(press, keyBack) && pane.search != nil:
 		pane.lookFor("")
-	case key.Matches(press, keyBack):
+	case key.Matches(press, keyLeave):
 		i.subject.explaining.stop()
 		return step{close: true}
-	case key.Matches(press, keyQuit):
-		return do(tea.Quit)
+	case key.Matches(press, keyCommand):
+		return openCommandLine(i.outside, i)
+	case key.Matches(press, keyDescribe):
+		i.page = overviewPage
 	case key.Matches(press, keyHelp):
 		return step{open: &help{}}
 	case key.Matches(press, keyTabs):
-		i.page = tabAfter(press, i.page, i.pages())
+		pages := i.pages()
+		i.page = pages[tabAfter(press, slices.Index(pages, i.page), len(pages))]
 	case key.Matches(press, keyYAML):
 		i.page = yamlPage
 	case key.Matches(press, keySearch):
@@ -92,11 +140,9 @@ func (i *inspector) press(press tea.KeyPressMsg, pane *pane) step {
 	case key.Matches(press, keyEdit, keyEditor):
 		return openEditor(i.outside, &i.subject, key.Matches(press, keyEditor))
 	case key.Matches(press, keyOpen):
-		if ref, isLink := pane.page.Links[pane.cursor]; isLink {
-			return step{open: newInspector(i.outside, ref, overviewPage)}
-		} else if i.page == overviewPage {
-			i.page = relatedPage
-		}
+		return i.follow(pane)
+	case key.Matches(press, keyClip):
+		return i.clip()
 	default:
 		pane.move(distance(press, pane.height, len(pane.page.Lines)))
 	}
@@ -108,7 +154,8 @@ func (i *inspector) view(width, height int) []draw.Line {
 		return explanation(width, draw.Bold.Fmt("%s/%s is no longer there.", ref.Kind, ref.Name), "Esc goes back.")
 	}
 	var tabs []draw.Line
-	for page, name := range pageNames[:i.pages()] {
+	for _, page := range i.pages() {
+		name := pageNames[page]
 		if page == renderedPage {
 			name = i.subject.StoredKind().Rendered()
 		}
@@ -133,6 +180,8 @@ func (i *inspector) write(page *detail.Page) {
 		page.YAML(s)
 	case renderedPage:
 		page.Rendered(s)
+	case subnetsPage:
+		page.Subnets(s)
 	case planPage:
 		if s.Change == nil {
 			page.Say(draw.Faint.Of("The manifests do not change this object."))
@@ -146,12 +195,14 @@ func (i *inspector) footer(width int) draw.Line {
 	if i.search.active() {
 		return i.search.view(width)
 	}
-	bindings, pane := []key.Binding{keyBack, worded(keyTabs, "page")}, &i.panes[i.page]
+	bindings, pane := []key.Binding{keyLeave, worded(keyTabs, "page")}, &i.panes[i.page]
 	if len(pane.page.Links) > 0 {
 		bindings = append(bindings, worded(keyOpen, "follow"))
+	} else if i.page == overviewPage && i.subject.Object != nil {
+		bindings = append(bindings, worded(keyOpen, i.onward()))
 	}
 	if pane.search != nil {
 		bindings = append(bindings, keyMatch)
 	}
-	return hints(width, append(bindings, keySearch, keyEdit, keyQuit, keyEditor, keyHelp)...)
+	return hints(width, append(bindings, keySearch, keyEdit, worded(keyClip, "copy"), keyCommand, keyEditor, keyHelp)...)
 }

@@ -3,6 +3,8 @@ package screen
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/draw"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/tui/internal/world"
@@ -12,7 +14,7 @@ const (
 	// markWidth holds the cursor and the mark of health.
 	markWidth = 4
 	// A column is squeezed to these before any is left out.
-	leastName, leastCell = 24, 16
+	leastName, leastCell, leastProblem = 24, 16, 44
 )
 
 // list is a table with a cursor. It draws only the rows in view.
@@ -81,10 +83,10 @@ func (l *list) naturalWidth() int {
 }
 
 // fit returns the columns that a width has room for. It narrows the gaps, then the long columns,
-// and then leaves out READY, which the mark repeats, and the last ones.
+// and then leaves out the last ones that are not key columns.
 func (l *list) fit(width int) (columns []int, widths map[int]int, gap int) {
 	columns, widths, gap = slices.Clone(l.columns), map[int]int{}, 2
-	if l.naturalWidth()-gap > width {
+	if l.naturalWidth()-gap-max(l.columnWidth(l.table.ProblemColumn())-leastProblem, 0) > width {
 		gap = 1
 	}
 	spare := width - markWidth + gap
@@ -92,15 +94,18 @@ func (l *list) fit(width int) (columns []int, widths map[int]int, gap int) {
 		widths[column] = min(l.columnWidth(column), leastCell)
 		if column == world.NameColumn {
 			widths[column] = min(l.columnWidth(column), leastName)
+		} else if column == l.table.ProblemColumn() {
+			widths[column] = min(l.columnWidth(column), leastProblem)
 		}
 		spare -= widths[column] + gap
 	}
-	expendable := slices.Clone(columns[1:])
-	slices.Reverse(expendable)
-	if ready := slices.IndexFunc(expendable, func(column int) bool { return l.table.Columns[column].Name == "READY" }); ready >= 0 {
-		expendable = slices.Concat(expendable[ready:ready+1], expendable[:ready], expendable[ready+1:])
-	}
-	for _, column := range expendable {
+	backwards := slices.Clone(columns[1:])
+	slices.Reverse(backwards)
+	key, others := lo.FilterReject(backwards, func(column, _ int) bool { return l.table.Columns[column].Key })
+	for _, column := range slices.Concat(others, key) {
+		if short := min(-spare, widths[column]-leastCell); column == l.table.ProblemColumn() && short > 0 {
+			widths[column], spare = widths[column]-short, spare+short
+		}
 		if spare < 0 && column != l.sortBy {
 			columns, spare = slices.DeleteFunc(columns, func(other int) bool { return other == column }), spare+widths[column]+gap
 		}

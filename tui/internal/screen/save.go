@@ -22,7 +22,7 @@ func (e *editor) save() step {
 		e.askForPath()
 		return step{}
 	}
-	c := &confirmation{outside: e.outside, session: e.session, input: e.world.Input, text: []byte(e.buffer.Text())}
+	c := &confirmation{outside: e.outside, name: e.ref.Name, session: e.session, input: e.world.Input, text: []byte(e.buffer.Text())}
 	return step{open: c, command: c.makePlan()}
 }
 

@@ -27,11 +27,13 @@ type step struct {
 	// open goes on top, and close takes away the screen that got the message.
 	open  screen
 	close bool
+	// then is what the root is asked for. It obeys at once, so that keys typed ahead find it done.
+	then tea.Msg
 }
 
 func do(commands ...tea.Cmd) step { return step{command: tea.Batch(commands...)} }
 
-// outside is what screens reach beyond the UI. It never changes.
+// outside is what screens reach beyond the UI.
 type outside struct {
 	ctx    context.Context
 	source source.Source
@@ -44,6 +46,9 @@ type (
 	rescoped struct{ namespace string }
 	flipped  struct{}
 	reloaded struct{}
+	switched struct{ context string }
+	// went returns to the browser, at the table of a kind.
+	went struct{ kind string }
 )
 
 // changed brings a new world, and the namespace that is looked at.

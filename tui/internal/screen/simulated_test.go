@@ -70,15 +70,15 @@ func TestANetworkThatWasNotLookedUpIsDrawnAsSimulated(t *testing.T) {
 			require.NoError(t, unstructured.SetNestedSlice(object.Object, bare, "spec", "network", "subnets"))
 		}
 	}
-	require.Contains(t, explained(t, facts, "4\n", world.Explanation{}).screen(), "not looked up")
-	screen := explained(t, facts, "4\n", world.Explanation{Result: &report.Result{Object: simulated}}).screen()
+	require.Contains(t, explained(t, facts, "3\n", world.Explanation{}).screen(), "not looked up")
+	screen := explained(t, facts, "3\n", world.Explanation{Result: &report.Result{Object: simulated}}).screen()
 	require.Regexp(t, "(?s)as the controller would find it.*private", screen)
 }
 
 func TestPagesOfAPlan(t *testing.T) {
 	facts := storedFacts(t)
 	d := drive(t, facts, source.Options{})
-	previewed := world.Stored(facts)
+	previewed := world.Stored(facts, nil)
 	previewed.Preview, previewed.Plan = true, &report.Report{Changes: []report.Change{{
 		Kind: "EC2NodeClass", Name: "web", Nodes: 1, Replaced: []report.Replacement{{Name: "web-1", Reason: "AMIDrift", Already: true}},
 	}}}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/inventory"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
@@ -16,6 +18,8 @@ import (
 type Explanation struct {
 	// Result is nil for a kind that no engine explains.
 	Result *report.Result
+	// Cause is the object to which its trouble leads on, or the zero Ref.
+	Cause manifest.Ref
 	// Caveats concern the whole simulation.
 	Caveats []report.Unchecked
 	Err     error
@@ -55,6 +59,10 @@ func (w *World) Explain(ctx context.Context, ref manifest.Ref, render bool) (exp
 		return Explanation{Err: err, NoDocuments: err.Error()}
 	} else {
 		explained.Result, explained.Caveats = &why.Results[0], why.Unchecked
+		if len(why.Results) > 1 {
+			cause := why.Results[1]
+			explained.Cause = manifest.Ref{GroupKind: schema.FromAPIVersionAndKind(cause.APIVersion, cause.Kind).GroupKind(), Namespace: cause.Namespace, Name: cause.Name}
+		}
 	}
 	if render {
 		explained.Documents, explained.NoDocuments = documents(ctx, input, target)

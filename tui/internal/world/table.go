@@ -18,7 +18,7 @@ import (
 type Table struct {
 	Kind inventory.Kind
 	Gap  source.Gap
-	// Columns start with the name and the namespace.
+	// Columns start with the name and the namespace, and end in the problem.
 	Columns []report.Column
 	// Widths are those of the columns' widest cells.
 	Widths []int
@@ -35,12 +35,13 @@ const (
 type Row struct {
 	Ref    manifest.Ref
 	Health report.Verdict
-	// Worst is the severity of the worst finding, in a preview.
+	// Worst is the severity of the worst finding. Drift counts as a warning.
 	Worst report.Severity
 	Cells []string
 
 	created    time.Time
 	searchable string
+	object     *manifest.Object
 }
 
 // Failing reports whether the object certainly does not work.
@@ -53,37 +54,58 @@ func (r *Row) Problem() bool {
 	return r.Failing() || r.Health == report.Unknown || r.Worst == report.Warning
 }
 
+// repeated are the columns whose word the mark and the problem have already.
+var repeated = []string{"READY", "REASON", "DRIFT"}
+
 func (w *World) table(kind inventory.Kind, objects []*manifest.Object) Table {
 	table := newTable(kind, kind.Columns())
 	table.Gap = w.Gaps[kind.GroupKind]
+	isNode := kind.IsNode()
 	for _, object := range objects {
 		shown := w.Inventory.Row(object)
 		if result := w.results[object.Ref()]; result != nil && result.Verdict == report.Rejected {
-			// Nothing would be stored, so there is no status to read cells from.
-			for i, column := range kind.Columns() {
-				shown.Cells[i] = map[string]string{"REASON": "Rejected"}[column.Name]
-			}
+			clear(shown.Cells) // nothing would be stored, so there is no status to read them from
 		}
-		table.add(w.row(object, shown))
+		table.add(w.row(object, shown, isNode))
 	}
 	return table
 }
 
-// otherTable holds the objects that are only context, but are rejected or have findings.
+// otherTable holds the objects that have a result and no table.
 func (w *World) otherTable(objects []*manifest.Object) Table {
 	var kind inventory.Kind
 	kind.Kind, kind.Namespaced = "Other", true
-	table := newTable(kind, []report.Column{{Name: "KIND"}, {Name: "VERDICT"}})
+	table := newTable(kind, []report.Column{{Name: "KIND", Key: true}})
 	for _, object := range objects {
-		table.add(w.row(object, report.Row{Cells: []string{object.GetKind(), string(w.results[object.Ref()].Verdict)}}))
+		table.add(w.row(object, report.Row{Cells: []string{object.GetKind()}}, false))
 	}
 	return table
 }
 
 func newTable(kind inventory.Kind, columns []report.Column) Table {
-	table := Table{Kind: kind, Columns: append([]report.Column{{Name: "NAME"}, {Name: "NAMESPACE"}}, columns...)}
-	table.Widths = make([]int, len(table.Columns))
-	return table
+	for i, column := range columns {
+		columns[i].Wide = column.Wide || slices.Contains(repeated, column.Name)
+	}
+	columns = slices.Concat([]report.Column{{Name: "NAME", Key: true}, {Name: "NAMESPACE", Key: true}}, columns, []report.Column{{Name: "PROBLEM", Key: true}})
+	return Table{Kind: kind, Columns: columns, Widths: make([]int, len(columns))}
+}
+
+// ProblemColumn is the last.
+func (t *Table) ProblemColumn() int {
+	return len(t.Columns) - 1
+}
+
+var shortCells = map[string]string{"<none>": "-", "<unknown>": "?"}
+
+func (w *World) row(object *manifest.Object, shown report.Row, isNode bool) Row {
+	row := Row{Ref: object.Ref(), Health: shown.Health, created: object.GetCreationTimestamp().Time, object: object}
+	problem := w.judge(&row, shown, isNode)
+	row.Cells = slices.Concat([]string{row.Ref.Name, row.Ref.Namespace}, shown.Cells, []string{problem})
+	row.searchable = strings.Join(row.Cells, " ")
+	for i, cell := range row.Cells {
+		row.Cells[i] = cmp.Or(shortCells[cell], cell)
+	}
+	return row
 }
 
 func (t *Table) add(row Row) {
@@ -93,46 +115,12 @@ func (t *Table) add(row Row) {
 	t.Rows = append(t.Rows, row)
 }
 
-func (w *World) row(object *manifest.Object, shown report.Row) Row {
-	row := Row{Ref: object.Ref(), Health: shown.Health, created: object.GetCreationTimestamp().Time}
-	row.Cells = append([]string{row.Ref.Name, row.Ref.Namespace}, shown.Cells...)
-	row.searchable = strings.ToLower(strings.Join(row.Cells, " "))
-	for i, cell := range row.Cells {
-		row.Cells[i] = cmp.Or(map[string]string{"<none>": "-", "<unknown>": "?"}[cell], cell)
-	}
-	if result := w.results[row.Ref]; result != nil {
-		row.Health, row.Worst = result.Verdict, Worst(result)
-	}
-	return row
-}
-
 // Worst returns the severity of the worst finding, or "" if there is none or no result.
 func Worst(result *report.Result) report.Severity {
 	if result == nil {
 		return ""
 	}
 	return result.Worst()
-}
-
-// Filter narrows a table. Its zero value keeps every row.
-type Filter struct {
-	Namespace string
-	// Words must each be somewhere in a row, in any letter case.
-	Words    string
-	Problems bool
-}
-
-// Select returns the rows that pass a filter.
-func (t *Table) Select(filter Filter) (rows []*Row) {
-	words := strings.Fields(strings.ToLower(filter.Words))
-	for i := range t.Rows {
-		row := &t.Rows[i]
-		inNamespace := filter.Namespace == "" || row.Ref.Namespace == "" || row.Ref.Namespace == filter.Namespace
-		if inNamespace && (!filter.Problems || row.Problem()) && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(row.searchable, word) }) {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }
 
 // Sort orders rows by a column: ages and counts by their value, and ties by name.

@@ -25,17 +25,38 @@ type World struct {
 	Inventory *inventory.Inventory
 	// Plan is nil unless this is a preview.
 	Plan *report.Report
+	// Survey is the latest of the stored objects, which may be of older facts. It is nil until the first is done.
+	Survey *report.Report
+	// Rollouts are those of the Plan or the Survey.
+	Rollouts []Rollout
 
-	results map[manifest.Ref]*report.Result
+	standings standings
+	results   map[manifest.Ref]*report.Result
 }
 
-// Stored returns the world of the stored objects. It runs no engine.
-func Stored(facts source.Facts) *World {
-	w := &World{Facts: facts, Inventory: inventory.New(facts.Input)}
-	for _, kind := range inventory.Kinds() {
-		w.Tables = append(w.Tables, w.table(kind, w.Inventory.Objects(kind)))
+// Stored returns the world of the stored objects. It runs no engine, and survey may be nil.
+func Stored(facts source.Facts, survey *report.Report) *World {
+	w := &World{Facts: facts, Inventory: inventory.New(facts.Input), Survey: survey}
+	if survey != nil {
+		w.take(survey)
+	}
+	for _, kind := range inventory.TabKinds() {
+		objects := slices.DeleteFunc(w.Inventory.Objects(kind), func(object *manifest.Object) bool { return !kind.InTab(object) })
+		w.Tables = append(w.Tables, w.table(kind, objects))
 	}
 	return w
+}
+
+// NewSurvey simulates every stored object.
+func (w *World) NewSurvey(ctx context.Context) (*report.Report, error) {
+	input := w.Input
+	input.Manifests = nil
+	return sim.Survey(ctx, input)
+}
+
+// LacksAWS reports whether no fact of an account is at hand, so that the marks are little more than the stored statuses.
+func (w *World) LacksAWS() bool {
+	return w.Input.Account == nil || !w.Input.Account.Subnets.Captured()
 }
 
 // Previewed returns the world as it would be with the manifests applied.
@@ -45,6 +66,8 @@ func Previewed(ctx context.Context, facts source.Facts) (*World, error) {
 		return nil, err
 	}
 	w := &World{Facts: facts, Preview: true, Plan: plan, results: map[manifest.Ref]*report.Result{}}
+	w.take(plan)
+	tabs := inventory.TabKinds()
 	input, byKind := facts.Input, map[schema.GroupKind][]*manifest.Object{}
 	input.State = slices.Concat(input.State, input.Manifests)
 	var others []*manifest.Object
@@ -53,14 +76,14 @@ func Previewed(ctx context.Context, facts source.Facts) (*World, error) {
 		object.SetNamespace(result.Namespace)
 		ref := object.Ref()
 		input.State, w.results[ref] = append(input.State, object), &plan.Results[i]
-		if kind, _ := inventory.KindOf(ref.GroupKind); slices.Contains(inventory.Kinds(), kind) {
+		if kind, _ := inventory.KindOf(ref.GroupKind); slices.Contains(tabs, kind) {
 			byKind[ref.GroupKind] = append(byKind[ref.GroupKind], object)
 		} else {
 			others = append(others, object)
 		}
 	}
 	w.Inventory = inventory.New(input)
-	for _, kind := range inventory.Kinds() {
+	for _, kind := range tabs {
 		w.Tables = append(w.Tables, w.table(kind, byKind[kind.GroupKind]))
 	}
 	if len(others) > 0 {

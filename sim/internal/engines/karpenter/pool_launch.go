@@ -196,7 +196,7 @@ func checkNames(pool *schedule.Offer, supply controller.Supply) {
 				Message: fmt.Sprintf("%s is not known as a value of %s, to the account or to the built-in catalogue (%s)", value, requirement.Key, catalogue.Source),
 			}
 			finding.Nearest, _ = near.Closest(value, sets.List(known))
-			finding.Set = engine.Assignment(finding.Field, finding.Nearest)
+			finding.Edit = report.EditTo(finding.Field, finding.Nearest)
 			pool.Object.Find(noSuchType, finding)
 		}
 	}

@@ -40,7 +40,7 @@ func findMissingClass(run *engine.Run, pool *controller.Pool) {
 	finding := report.Finding{Field: classRefField, Message: fmt.Sprintf("there is no EC2NodeClass %s, so this pool launches nothing", name)}
 	finding.Condition = karpv1.ConditionTypeNodeClassReady
 	finding.Nearest, _ = near.Closest(name, names)
-	finding.Set = engine.Assignment(classRefField, finding.Nearest)
+	finding.Edit = report.EditTo(classRefField, finding.Nearest)
 	if !run.Covered[controller.ClassKind.GroupKind] {
 		if finding.Nearest == "" {
 			return

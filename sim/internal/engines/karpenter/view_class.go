@@ -55,7 +55,10 @@ func nodeClassView() inspect.View {
 			}},
 			{Name: "ZONE-NAMES", Wide: true, Cell: all("status.subnets", "zone")},
 		},
-		DrawsOn:   []schema.GroupKind{controller.PoolKind.GroupKind, controller.ClaimKind.GroupKind},
+		DrawsOn: []schema.GroupKind{controller.PoolKind.GroupKind, controller.ClaimKind.GroupKind},
+		Nodes: func(x *inspect.Index, o *manifest.Object) []*manifest.Object {
+			return x.Group(claimsByClass, o.GetName())
+		},
 		Readiness: inspect.MustReport,
 		Selectors: nodeClassSelectors,
 	}

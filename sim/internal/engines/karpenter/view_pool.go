@@ -44,9 +44,12 @@ func nodePoolView() inspect.View {
 		return driftedShare(x, x.Children(o, controller.ClaimKind.GroupKind))
 	}
 	return inspect.View{
-		Columns:   []inspect.Column{inspect.ReadyColumn, inspect.ReasonColumn, {Name: "NODECLASS", Cell: inspect.At("spec.template.spec.nodeClassRef.name")}, {Name: "DRIFTED", Key: true, Cell: drifted}, inspect.AgeColumn},
-		DrawsOn:   []schema.GroupKind{controller.ClaimKind.GroupKind},
-		Tab:       "NodePools",
+		Columns: []inspect.Column{inspect.ReadyColumn, inspect.ReasonColumn, {Name: "NODECLASS", Cell: inspect.At("spec.template.spec.nodeClassRef.name")}, {Name: "DRIFTED", Key: true, Cell: drifted}, inspect.AgeColumn},
+		DrawsOn: []schema.GroupKind{controller.ClaimKind.GroupKind},
+		Tab:     "NodePools",
+		Nodes: func(x *inspect.Index, o *manifest.Object) []*manifest.Object {
+			return x.Children(o, controller.ClaimKind.GroupKind)
+		},
 		Secondary: true,
 		Next:      func(_ *inspect.Index, o *manifest.Object) manifest.Ref { return classOf(o, inspect.TemplateSpec) },
 		Links: func(_ *inspect.Index, o *manifest.Object, link func(parent, child manifest.Ref)) {

@@ -52,7 +52,7 @@ func (w *world) checkMissing(s *set, field string, listed *source) {
 	}
 	if len(elsewhere) == 0 {
 		finding.Nearest, _ = near.Closest(listed.Name, w.neighbours[sourceName{s.Namespace, addonsv1.ResourceRef{Kind: listed.Kind}}])
-		finding.Set = engine.Assignment(finding.Field+".name", finding.Nearest)
+		finding.Edit = report.EditTo(finding.Field+".name", finding.Nearest)
 	}
 	s.Find(resourceMissing, finding)
 }

@@ -28,6 +28,7 @@ func writeAll(ctx context.Context, root string) error {
 		"one":             {Classes: 1, InstanceTypes: 800},
 		"karpenter-small": {Classes: 20, Nodes: 500, InstanceTypes: 800},
 		"karpenter":       {Classes: 200, Nodes: 5000, InstanceTypes: 800, Pods: 10},
+		"karpenter-large": {Classes: 2000, Nodes: 50000, InstanceTypes: 800},
 	} {
 		var err error
 		if fleets[name], err = size.Karpenter(ctx); err != nil {

@@ -11,7 +11,6 @@ import (
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/awsapi"
-	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -69,9 +68,10 @@ func (c *checker) raiseMissingRole() {
 	}
 	finding := report.Finding{Field: "spec.role", Message: "IAM has no role " + c.Spec.Role}
 	finding.Nearest, _ = near.Closest(c.Spec.Role, names)
-	finding.Set = engine.Assignment("spec.role", finding.Nearest)
+	finding.Edit = report.EditTo("spec.role", finding.Nearest)
 	if _, isProfile := c.facts.InstanceProfiles.Get(c.Spec.Role); isProfile {
 		finding.Fix = "That is an instance profile: give it as instanceProfile instead of role."
+		finding.Edit = report.Edit{}
 	}
 	if c.Fails(v1.ConditionTypeInstanceProfileReady) {
 		finding.Condition = v1.ConditionTypeInstanceProfileReady
@@ -100,7 +100,7 @@ func (c *checker) raiseUnusableProfile(name string) {
 	default:
 		finding.Message = "IAM has no instance profile " + name
 		finding.Nearest, _ = near.Closest(name, names)
-		finding.Set = engine.Assignment("spec.instanceProfile", finding.Nearest)
+		finding.Edit = report.EditTo("spec.instanceProfile", finding.Nearest)
 	}
 	c.raise(finding)
 }

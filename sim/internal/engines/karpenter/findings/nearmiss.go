@@ -70,7 +70,7 @@ func withNearMisses[T any](finding report.Finding, term controller.Term[T], cand
 	}
 	finding.Nearest = strings.Join(sentences, "; ")
 	if len(sentences) == 1 && nearest[0].rank <= onlyTypo && nearest[0].field != "" {
-		finding.Set = engine.Assignment(finding.Field+"."+nearest[0].field, nearest[0].value)
+		finding.Edit = report.EditTo(finding.Field+"."+nearest[0].field, nearest[0].value)
 	}
 	return finding
 }

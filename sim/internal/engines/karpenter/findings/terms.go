@@ -59,7 +59,7 @@ func raiseMisses[T any](c *checker, condition, noun string, terms []controller.T
 		}
 		if term.Parameter != "" && term.ID == "" {
 			finding.Message, finding.Nearest = c.parameterMiss(term.Parameter)
-			finding.Set = engine.Assignment(term.Field+".ssmParameter", finding.Nearest)
+			finding.Edit = report.EditTo(term.Field+".ssmParameter", finding.Nearest)
 			finding.Fix = "Name a parameter whose value is an image's id."
 		} else {
 			candidates := make([]candidate, len(list.Items()))
