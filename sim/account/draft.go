@@ -9,6 +9,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"sync"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -85,6 +87,7 @@ func (l *List[T]) Edit(id string, change func(*T)) bool {
 	change(&item)
 	l.items = slices.Clone(l.items)
 	l.items[at] = item
+	l.facets = &sync.Map{}
 	return true
 }
 
@@ -136,6 +139,7 @@ func (l *List[T]) drop(id string) {
 		return
 	}
 	l.items = slices.Delete(slices.Clone(l.items), at, at+1)
+	l.facets = &sync.Map{}
 	l.byID = make(map[string]int, len(l.items))
 	for i, item := range l.items {
 		l.byID[l.folded(l.id(item))] = i

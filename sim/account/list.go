@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"sync"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -18,8 +20,10 @@ type List[T any] struct {
 	check func(*T) error
 	reach reach
 
-	items    []T
-	byID     map[string]int
+	items []T
+	byID  map[string]int
+	// facets is nil from a change of the items until they are sorted again.
+	facets   *sync.Map
 	files    []string
 	listed   bool
 	cutShort bool
@@ -152,6 +156,7 @@ func (l *List[T]) folded(id string) string {
 
 // put adds an item, or replaces the one with its id.
 func (l *List[T]) put(item T) {
+	l.facets = nil
 	id := l.folded(l.id(item))
 	if i, ok := l.byID[id]; ok {
 		l.items[i] = item
@@ -164,6 +169,7 @@ func (l *List[T]) put(item T) {
 }
 
 func (l *List[T]) sort() {
+	l.facets = &sync.Map{}
 	if !l.unsorted {
 		return
 	}

@@ -121,13 +121,16 @@ type Query[T any] struct {
 // Describe answers a query over one list of the account.
 func Describe[T any](c *Client, list *account.List[T], resource *Resource[T], query Query[T]) ([]T, error) {
 	what := resource.Noun + "s"
-	candidates, ids := list.Items(), query.IDs
+	ids := query.IDs
 	if len(ids) == 0 {
 		ids = resource.pinnedIDs(query.Filters)
 	}
+	var candidates []T
 	var absent []string
 	if len(ids) > 0 {
 		candidates, absent = lookUp(list, ids)
+	} else {
+		candidates = resource.narrow(list, query.Filters)
 	}
 	unsettled, open := lo.Find(questions(query, ids, absent), func(asked account.Query) bool { return !list.Settles(asked) })
 	switch {

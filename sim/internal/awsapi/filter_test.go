@@ -96,6 +96,38 @@ func TestFiltersAreANDedAndValuesORed(t *testing.T) {
 	})
 }
 
+func TestASearchFindsWhatReadingEveryItemDoes(t *testing.T) {
+	t.Parallel()
+	name := rapid.StringMatching(`[ab*]{0,3}`)
+	filter := rapid.Custom(func(t *rapid.T) ec2types.Filter {
+		return filterOf("tag:team", rapid.SliceOfN(rapid.StringMatching(`[ab]{0,2}[ab*?\\]{0,2}`), 1, 2).Draw(t, "values")...)
+	})
+	seeded(t, func(t *rapid.T) {
+		facts := account.New()
+		facts.Subnets.StartEmpty()
+		tagged := func() []ec2types.Tag { return []ec2types.Tag{{Key: new("team"), Value: new(name.Draw(t, "team"))}} }
+		for i := range 8 {
+			facts.Subnets.Put(ec2types.Subnet{SubnetId: new(fmt.Sprint("subnet-", i)), Tags: tagged()})
+		}
+		filters := rapid.SliceOfN(filter, 1, 2).Draw(t, "filters")
+		for _, change := range []func(){
+			func() {},
+			func() { facts.Subnets.Edit("subnet-3", func(s *ec2types.Subnet) { s.Tags = tagged() }) },
+			func() { facts.Subnets.Remove("subnet-1") },
+			func() { facts.Subnets.Put(ec2types.Subnet{SubnetId: new("subnet-5"), Tags: tagged()}) },
+		} {
+			change()
+			want, doubtful, err := awsapi.Subnets.Select(facts.Subnets.Items(), filters)
+			require.NoError(t, err)
+			client := awsapi.NewClient(facts)
+			found, err := client.DescribeSubnets(t.Context(), &ec2.DescribeSubnetsInput{Filters: filters})
+			require.NoError(t, err)
+			require.Equal(t, want, found.Subnets)
+			require.Equal(t, doubtful, len(client.Gaps()) > 0)
+		}
+	})
+}
+
 func TestAMissIsUnknownUnlessTheListIsWhole(t *testing.T) {
 	t.Parallel()
 	const whole = "SecurityGroups: [{GroupId: sg-1, GroupName: web}, {GroupId: sg-2, GroupName: web2}]"

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/inspect"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
@@ -20,6 +22,8 @@ type Export struct {
 	// anywhere has the objects' refs without their namespaces.
 	anywhere  map[manifest.Ref]bool
 	nodeKinds []schema.GroupKind
+	// owners are those of the objects that are not being deleted, once each.
+	owners []manifest.Ref
 	// Whole is false for a kind of which objects are shown to be missing, and true for one that is shown to be whole.
 	// A kind is left out while nothing speaks of it but its own objects.
 	Whole map[schema.GroupKind]bool
@@ -44,7 +48,11 @@ func New(objects []*manifest.Object, lists, nodeKinds []schema.GroupKind) Export
 		e.ByKind[own.GroupKind][own] = object
 		e.anywhere[manifest.Ref{GroupKind: own.GroupKind, Name: own.Name}] = true
 		extents[own.GroupKind][object.Extent()] = true
+		if !IsDeleting(object) {
+			e.owners = append(e.owners, inspect.OwnersOf(object)...)
+		}
 	}
+	e.owners = lo.Uniq(e.owners)
 	for _, kind := range lists {
 		e.Whole[kind] = true
 	}
@@ -79,13 +87,9 @@ func (e Export) Lacks(kind schema.GroupKind) {
 
 // FollowOwners demands each owner of some API groups, since garbage collection deletes an object whose owner is gone.
 func (e Export) FollowOwners(ofGroup func(string) bool) {
-	for _, objects := range e.ByKind {
-		for _, object := range objects {
-			for _, owner := range inspect.OwnersOf(object) {
-				if ofGroup(owner.Group) && !IsDeleting(object) {
-					e.Demand(owner)
-				}
-			}
+	for _, owner := range e.owners {
+		if ofGroup(owner.Group) {
+			e.Demand(owner)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -62,21 +61,30 @@ const (
 // UsualQuotas are those that the next edit is likely to need.
 var UsualQuotas = []string{families[0].onDemand, families[0].spot, families[1].onDemand, families[1].spot, ElasticIPQuota, VPCQuota}
 
-var leadingLetters = regexp.MustCompile(`^[a-z]+`)
+// quotas has the on-demand and the spot quota of the types that start with some letters.
+var quotas = func() map[string]struct{ onDemand, spot quota } {
+	byLetters := map[string]struct{ onDemand, spot quota }{}
+	for _, family := range families {
+		for _, letters := range family.letters {
+			both := byLetters[letters]
+			both.onDemand = quota{family.onDemand, "on-demand " + family.name}
+			both.spot = quota{family.spot, "spot " + family.name}
+			byLetters[letters] = both
+		}
+	}
+	return byLetters
+}()
 
 // quotaOf has no code for a type whose quota is not known here.
 func quotaOf(instanceType ec2types.InstanceType, spot bool) quota {
-	letters := leadingLetters.FindString(string(instanceType))
-	for _, family := range families {
-		switch {
-		case !slices.Contains(family.letters, letters):
-		case spot:
-			return quota{family.spot, "spot " + family.name}
-		default:
-			return quota{family.onDemand, "on-demand " + family.name}
-		}
+	letters := string(instanceType)
+	if end := strings.IndexFunc(letters, func(r rune) bool { return r < 'a' || r > 'z' }); end >= 0 {
+		letters = letters[:end]
 	}
-	return quota{}
+	if spot {
+		return quotas[letters].spot
+	}
+	return quotas[letters].onDemand
 }
 
 // Limit returns the value of a quota, or else says why it is not known.
@@ -140,10 +148,13 @@ func (c *check) checkDemands() {
 // smallest returns the smallest allowed type of each quota that the nodes may draw on.
 func (d Demand) smallest() map[quota]*ec2types.InstanceTypeInfo {
 	smallest := map[quota]*ec2types.InstanceTypeInfo{}
-	for _, info := range d.Types {
-		for spot, allowed := range map[bool]bool{false: d.OnDemand, true: d.Spot} {
+	for spot, allowed := range map[bool]bool{false: d.OnDemand, true: d.Spot} {
+		if !allowed {
+			continue
+		}
+		for _, info := range d.Types {
 			of := quotaOf(info.InstanceType, spot)
-			if allowed && (smallest[of] == nil || vCPUs(info) < vCPUs(smallest[of])) {
+			if least := smallest[of]; least == nil || vCPUs(info) < vCPUs(least) {
 				smallest[of] = info
 			}
 		}

@@ -72,6 +72,8 @@ type typeSet struct {
 	crash error
 	// meets holds, for each requirement that was asked about, which of all meet it.
 	meets sync.Map
+	// fits holds, for each sort of class, which of all it can use.
+	fits sync.Map
 	// offered holds the types with their offerings, for each group of classes that have the same.
 	offered sync.Map
 	sorting sync.Once

@@ -11,19 +11,39 @@ import (
 	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype/compatibility"
 	"sigs.k8s.io/karpenter/pkg/cloudprovider"
 
+	"encoding/json"
+
+	"github.com/aws/karpenter-provider-aws/pkg/providers/placementgroup"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/release"
 )
 
 func (c *Class) typeSet(ctx context.Context) *typeSet {
 	if c.types == nil {
 		c.types = c.catalog().setFor(c.Cluster.context(ctx), c.EC2NodeClass)
-		c.compatible = make([]bool, len(c.types.all))
-		fitted := c.fitted()
-		for i, t := range c.types.all {
-			c.compatible[i] = c.types.crash == nil && compatibility.IsCompatibleWithNodeClass(*t.Info, fitted, c.PlacementGroup)
-		}
+		c.compatible = c.types.fitting(c.fitted(), c.PlacementGroup)
 	}
 	return c.types
+}
+
+// fitting says which types a class can use. Most classes ask the same of them, so they share the answer.
+func (s *typeSet) fitting(class *v1.EC2NodeClass, group *placementgroup.PlacementGroup) []bool {
+	key, _ := json.Marshal(struct { // plain data
+		Family     string
+		Interfaces []*v1.NetworkInterface
+		CPU        *v1.CPUOptions
+		Tracking   *v1.ConnectionTracking
+		Group      *placementgroup.PlacementGroup
+	}{class.AMIFamily(), class.NetworkInterfaces(), class.CPUOptions(), class.ConnectionTracking(), group})
+	if known, ok := s.fits.Load(string(key)); ok {
+		return known.([]bool)
+	}
+	fits := make([]bool, len(s.all))
+	for i, t := range s.all {
+		fits[i] = s.crash == nil && compatibility.IsCompatibleWithNodeClass(*t.Info, class, group)
+	}
+	s.fits.Store(string(key), fits)
+	return fits
 }
 
 // fitted is the class that types are held against. Of all that rules a type out, only the family is older than that check.

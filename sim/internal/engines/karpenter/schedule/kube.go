@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engine"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/engines/karpenter/controller"
 )
@@ -54,12 +56,10 @@ func (k *kube) List(_ context.Context, into client.ObjectList, opts ...client.Li
 	options := (&client.ListOptions{LabelSelector: labels.Everything()}).ApplyOptions(opts)
 	switch into := into.(type) {
 	case *corev1.PodList:
-		into.Items = nil
-		for _, p := range k.pods(options) {
-			if options.LabelSelector.Matches(labels.Set(p.labels)) && k.counts(p) {
-				into.Items = append(into.Items, *p.typed())
-			}
-		}
+		selected := lo.Filter(k.pods(options), func(p *pod, _ int) bool {
+			return options.LabelSelector.Matches(labels.Set(p.labels)) && k.counts(p)
+		})
+		into.Items = lo.Map(selected, func(p *pod, _ int) corev1.Pod { return *p.typed() })
 	case *corev1.NamespaceList: // they are not read, so each has only the label that all have
 		for _, name := range slices.Sorted(maps.Keys(k.world.fleet.byNamespace)) {
 			if options.LabelSelector.Matches(labels.Set{corev1.LabelMetadataName: name}) {

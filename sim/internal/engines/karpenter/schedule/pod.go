@@ -45,6 +45,8 @@ type pod struct {
 	node            *node
 	// movable is false for a pod that goes with its node, or has ended.
 	movable bool
+	// life is empty for a pod that does not exist yet.
+	life life
 	// mounts is nil until resolveVolumes has run.
 	mounts *mounts
 }
@@ -55,10 +57,7 @@ func (p *pod) String() string {
 
 // typed returns a Pod with no volumes. Its spec is shared.
 func (p *pod) typed() *corev1.Pod {
-	typed := &corev1.Pod{}
-	if p.object != nil {
-		typed = outline(p.object)
-	}
+	typed := p.life.outline()
 	typed.Namespace = p.namespace
 	typed.Name = p.name
 	typed.UID = types.UID(p.String()) // upstream's queue and caches go by it
@@ -70,19 +69,30 @@ func (p *pod) typed() *corev1.Pod {
 	return typed
 }
 
-// outline reads what tells whether a stored pod has to move when its node goes.
-func outline(object *engine.Object) *corev1.Pod {
+// life is what tells whether a stored pod has to move when its node goes.
+type life struct {
+	deletion *metav1.Time
+	owners   []metav1.OwnerReference
+	phase    corev1.PodPhase
+}
+
+func lifeOf(object *engine.Object) life {
 	content := object.Current.Object
-	typed := &corev1.Pod{}
+	l := life{phase: corev1.PodPhase(fieldpath.Text(content, "status.phase"))}
 	if fieldpath.Get(content, "metadata.deletionTimestamp") != nil {
-		typed.DeletionTimestamp = object.Current.GetDeletionTimestamp()
+		l.deletion = object.Current.GetDeletionTimestamp()
 	}
 	for _, owner := range fieldpath.Items(content, "metadata.ownerReferences") {
-		reference := metav1.OwnerReference{APIVersion: fieldpath.Text(owner, "apiVersion"), Kind: fieldpath.Text(owner, "kind")}
-		typed.OwnerReferences = append(typed.OwnerReferences, reference)
+		l.owners = append(l.owners, metav1.OwnerReference{APIVersion: fieldpath.Text(owner, "apiVersion"), Kind: fieldpath.Text(owner, "kind")})
 	}
-	typed.Status.Phase = corev1.PodPhase(fieldpath.Text(content, "status.phase"))
-	return typed
+	return l
+}
+
+func (l life) outline() *corev1.Pod {
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: l.deletion, OwnerReferences: l.owners},
+		Status:     corev1.PodStatus{Phase: l.phase},
+	}
 }
 
 // reading is a stored pod on its way in.
@@ -93,7 +103,8 @@ type reading struct {
 }
 
 func (r *reading) read() error {
-	typed := outline(r.object)
+	r.life = lifeOf(r.object)
+	typed := r.life.outline()
 	spec := maps.Clone(fieldpath.Fields(r.object.Current.Object, "spec"))
 	if podutils.IsTerminal(typed) || fieldpath.Text(spec, "nodeName") == "" {
 		return nil
