@@ -46,7 +46,7 @@ func TestCAPADemoObjects(t *testing.T) {
 }
 
 func TestCAPADemoPlan(t *testing.T) {
-	result := run(t, "plan", "--demo")
+	result := run(t, "plan", "--demo", "-v")
 	assert.Contains(t, result.stdout, "MachineDeployment grove-workers allows 1 at a time")
 	assert.Regexp(t, `- delete +addon +coredns`, result.stdout)
 }

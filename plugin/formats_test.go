@@ -15,6 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"regexp"
+
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
 )
 
@@ -128,6 +132,29 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	}
 	done := runWithInput(t, manifests.String(), "simulate", "-f", "-", "-o", "markdown")
 	assert.Less(t, len(done.stdout), 65_536)
-	assert.Contains(t, done.stdout, "### 400 objects: 400 rejected.")
+	assert.Contains(t, done.stdout, "### 400 objects: 400 refused.")
 	assert.Contains(t, done.stdout, "left out, to fit in a comment")
+}
+
+func TestEveryRuleOfSARIFCanBeExplainedAndSilenced(t *testing.T) {
+	ruleID := regexp.MustCompile(`"ruleId": "([^"]+)"`)
+	loud := run(t, "plan", "--demo", "-o", "sarif")
+	require.Contains(t, loud.stdout, "replaces-nodes")
+	for _, rule := range lo.Uniq(lo.Map(ruleID.FindAllStringSubmatch(loud.stdout, -1), func(found []string, _ int) string { return found[1] })) {
+		assert.Zero(t, run(t, "rules", rule).code, rule)
+		quiet := run(t, "plan", "--demo", "-o", "sarif", "--ignore", rule)
+		assert.NotContains(t, quiet.stdout, `"ruleId": "`+rule+`"`)
+		assert.Equal(t, loud.code, quiet.code, rule)
+	}
+}
+
+func TestAnAnnotationSilencesSARIFForItsObjectAlone(t *testing.T) {
+	pools := `
+{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: quiet, annotations: {kubectl-nodeclass/ignore: rejected}}}
+---
+{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: loud}}`
+	got := runWithInput(t, pools, "simulate", "-f", "-", "-o", "sarif")
+	assert.Contains(t, got.stdout, "NodePool/loud")
+	assert.NotContains(t, got.stdout, "NodePool/quiet")
+	assert.Equal(t, 2, got.code)
 }

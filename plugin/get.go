@@ -19,6 +19,7 @@ import (
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/sources"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/inventory"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/source/lookup"
 )
@@ -124,7 +125,7 @@ func (o *getOptions) list(selection *sources.Selection, input sim.Input, state c
 	switch {
 	case len(groups) == 0 && (failure != nil || len(unread) > 0 || o.ignoreNotFound):
 	case len(groups) == 0 && out.IsTable():
-		fmt.Fprintln(o.ErrOut, nothingFound(selection))
+		fmt.Fprintln(o.ErrOut, nothingFound(selection)+o.doubtOfNone(selection, input))
 	default:
 		failure = errors.Join(out.List(stock, groups, single), failure)
 	}
@@ -185,6 +186,18 @@ func sayIfSnapshot(w io.Writer, input sim.Input) {
 		age := max(cmp.Or(input.Now, time.Now()).Sub(input.CapturedAt), 0)
 		fmt.Fprintf(w, "From a snapshot that is %s old.\n", duration.HumanDuration(age))
 	}
+}
+
+// doubtOfNone keeps files that were never given a kind from passing for a cluster that has none of it.
+func (o *getOptions) doubtOfNone(selection *sources.Selection, input sim.Input) string {
+	isListed := func(kind inventory.Kind) bool {
+		isOfKind := func(object *manifest.Object) bool { return object.Ref().GroupKind == kind.GroupKind }
+		return input.Listed[kind.GroupKind] || slices.ContainsFunc(input.State, isOfKind)
+	}
+	if o.from.UsesCluster(sources.State) || slices.ContainsFunc(selection.Kinds(), isListed) {
+		return ""
+	}
+	return "\nThat is said of the files. They do not show that the cluster has none."
 }
 
 func nothingFound(selection *sources.Selection) string {

@@ -150,3 +150,8 @@ func TestCompletion(t *testing.T) {
 		})
 	}
 }
+
+func TestFilesWithoutAKindDoNotSpeakForTheCluster(t *testing.T) {
+	assert.Contains(t, run(t, "get", "nodes", "--demo").stderr, "They do not show that the cluster has none")
+	assert.Equal(t, "No resources found\n", run(t, "get", "ec2nodeclasses", "-l", "no=such", "--demo").stderr)
+}

@@ -76,7 +76,9 @@ func (w *why) read(ctx context.Context, args []string) (lookup.Scope, error) {
 	if len(args) == 0 || len(args) == 1 && args[0] == w.target.Name {
 		w.target.Kind = ""
 	}
-	w.namespace = w.from.GivenNamespace()
+	if !w.from.InAllNamespaces() {
+		w.namespace = w.from.GivenNamespace()
+	}
 	if w.from.UsesCluster(sources.Objects) && !w.from.GivesManifests() {
 		if w.namespace, err = w.from.Namespace(); err != nil {
 			return lookup.Scope{}, err

@@ -28,6 +28,8 @@ type Report struct {
 	Unchecked []Unchecked `json:"unchecked"`
 	// Admitted counts the manifests that pass admission and have no result, since their controller is not simulated.
 	Admitted int `json:"-"`
+	// Silence has been applied to the findings already.
+	Silence Silence `json:"-"`
 	// Changes and Summary are a plan's. A survey has no Summary, and Changes only for the objects whose nodes are drifted.
 	Changes []Change `json:"changes,omitzero"`
 	Summary *Summary `json:"summary,omitzero"`

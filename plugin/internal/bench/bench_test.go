@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"io"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/testcluster"
 )
 
@@ -70,7 +72,7 @@ func BenchmarkBesidePeers(tb *testing.B) {
 	var table strings.Builder
 	compare := func(name string, ours, peer job) {
 		us, them := b.measure(ours, peer)
-		fmt.Fprintf(&table, "| %s | %s | %s | %.2f | %.2f |\n", name, us, them, us.seconds/them.seconds, us.mebibytes/them.mebibytes)
+		fmt.Fprintf(io.MultiWriter(&table, os.Stderr), "| %s | %s | %s | %.2f | %.2f |\n", name, us, them, us.seconds/them.seconds, us.mebibytes/them.mebibytes)
 	}
 	dryRun := func(fleet string) job { return b.kubectl("apply", "--dry-run=server", "-f", b.classesOf(fleet)) }
 
@@ -87,9 +89,16 @@ func BenchmarkBesidePeers(tb *testing.B) {
 	compare("`plan`, the fleet", b.plan("karpenter"), b.kubectl("get", "nodeclaims", "-o", "json"))
 	compare("`plan`, the fleet with 50,000 pods", b.planWithPods("karpenter"), b.plan("karpenter"))
 
+	b.storeWorkloads("karpenter")
+	listPods := b.kubectl("get", "pods", "--all-namespaces", "-o", "json")
+	account := []string{"--account", b.file("karpenter", "account"), "--now", "2026-12-01T12:00:00Z"}
+	compare("`snapshot`, with the pods on the API server", b.ours(append([]string{"snapshot", filepath.Join(b.home, "snapshot.json.gz"), "--no-aws"}, account...)...), listPods)
+	compare("`plan`, with the pods on the API server", b.ours(append([]string{"plan", "-f", b.file("karpenter", "edited")}, account...)...), listPods)
+
 	table.WriteString("\n| ten times the input | large | small | time ratio | memory ratio |\n| --- | --- | --- | --- | --- |\n")
 	compare("`simulate`, 200 and 20 classes", b.simulate("karpenter"), b.simulate("karpenter-small"))
 	compare("`plan`, 5,000 and 500 nodes", b.plan("karpenter"), b.plan("karpenter-small"))
+	compare("`plan`, 50,000 and 5,000 nodes", b.plan("karpenter-large"), b.plan("karpenter"))
 	compare("`simulate`, 1,000 and 100 AWSMachines", b.simulate("machines"), b.simulate("machines-small"))
 	compare("`simulate`, 20 sets over 500 and 50 Clusters", b.simulate("sets"), b.simulate("sets-small"))
 	fmt.Print("\n", table.String(), "\n")

@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	rounds   = 5
+	rounds = 5
+	// A pair that takes longer than slow seconds gets only three rounds.
+	slow     = 15
 	patience = 3 * time.Minute
 )
 
@@ -41,10 +43,15 @@ func (c cost) String() string { return fmt.Sprintf("%.2f s, %.0f MiB", c.seconds
 // measure runs two jobs in turns, and returns their medians. A first round, which fills the caches, does not count.
 func (b bench) measure(first, second job) (cost, cost) {
 	var costs [2][]cost
-	for range rounds + 1 {
-		costs[0], costs[1] = append(costs[0], b.run(first)), append(costs[1], b.run(second))
+	count := rounds
+	if b.run(first).seconds+b.run(second).seconds > slow {
+		count = 3
 	}
-	return median(costs[0][1:]), median(costs[1][1:])
+	for range count {
+		costs[0] = append(costs[0], b.run(first))
+		costs[1] = append(costs[1], b.run(second))
+	}
+	return median(costs[0]), median(costs[1])
 }
 
 func median(costs []cost) cost {

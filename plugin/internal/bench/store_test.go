@@ -7,9 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func (b bench) read(fleet, name string, kinds ...string) *unstructured.UnstructuredList {
@@ -32,9 +37,28 @@ func (b bench) classesOf(fleet string) string {
 
 // store puts some kinds of a fleet's state, with their statuses, into the API server.
 func (b bench) store(fleet string, kinds ...string) {
+	b.create(b.read(fleet, "state", kinds...).Items)
+}
+
+// storeWorkloads puts a fleet's Nodes and Pods there.
+func (b bench) storeWorkloads(fleet string) {
+	pods := b.read(fleet, "workloads", "Pod").Items
+	for _, name := range lo.UniqMap(pods, func(pod unstructured.Unstructured, _ int) string { return pod.GetNamespace() }) {
+		require.NoError(b, b.cluster.Client.Create(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+	}
+	nodes := b.read(fleet, "workloads", "Node").Items
+	b.create(slices.Concat(nodes, pods))
+	// The server taints a new Node as not ready, and no controller is there to take that off.
+	untaint := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"taints": null}}`))
+	for _, node := range nodes {
+		require.NoError(b, b.cluster.Client.Patch(b.Context(), &node, untaint))
+	}
+}
+
+func (b bench) create(items []unstructured.Unstructured) {
 	var group errgroup.Group
 	group.SetLimit(8)
-	for _, item := range b.read(fleet, "state", kinds...).Items {
+	for _, item := range items {
 		group.Go(func() error {
 			status := item.Object["status"]
 			if err := b.cluster.Client.Create(b.Context(), &item); err != nil || status == nil {

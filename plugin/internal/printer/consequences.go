@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 )
 
@@ -56,17 +58,26 @@ func undecidedNodes(group []report.Undecided) string {
 	return report.Count(len(group), "node") + " undecided"
 }
 
+// replacedSentence counts as the headline does: a node that is drifted already is not one that the change replaces.
 func replacedSentence(change report.Change) string {
-	n := len(change.Replaced)
-	fate := report.Agree(n, "gets", "get") + " replaced"
-	if change.Replaced[0].Deleted {
-		fate = report.Agree(n, "goes", "go") + ", with no replacement"
+	already, going := splitDrifted(change.Replaced)
+	all := report.Count(max(change.Nodes, len(change.Replaced)), "node")
+	if len(going) == 0 {
+		return fmt.Sprintf("%d of %s %s drifted already: %s.", len(already), all, report.Agree(len(already), "is", "are"), report.Reasons(already))
 	}
-	sentence := fmt.Sprintf("%d of %s %s: %s.", n, report.Count(max(change.Nodes, n), "node"), fate, report.Reasons(change.Replaced))
-	if already := change.Summary().AlreadyDrifted; already > 0 {
-		sentence += fmt.Sprintf(" %d %s drifted already.", already, report.Agree(already, "was", "were"))
+	fate := report.Agree(len(going), "gets", "get") + " replaced"
+	if going[0].Deleted {
+		fate = report.Agree(len(going), "goes", "go") + ", with no replacement"
+	}
+	sentence := fmt.Sprintf("%d of %s %s: %s.", len(going), all, fate, report.Reasons(going))
+	if len(already) > 0 {
+		sentence += fmt.Sprintf(" %d more %s drifted already.", len(already), report.Agree(len(already), "is", "are"))
 	}
 	return sentence
+}
+
+func splitDrifted(nodes []report.Replacement) (already, going []report.Replacement) {
+	return lo.FilterReject(nodes, func(node report.Replacement, _ int) bool { return node.Already })
 }
 
 func rolloutSentence(rollout report.Rollout, replaced []report.Replacement) string {

@@ -40,9 +40,9 @@ func nodesTestcase(rep *report.Report, options Options) junit.Testcase {
 	headline := planSummary(rep, options.MaxReplaced)
 	switch (report.Policy{FailOn: options.FailOn, MaxReplaced: options.MaxReplaced}).CheckNodes(*rep.Summary) {
 	case report.ExitFailed:
-		test.Failure = &junit.Result{Type: replacesRule.ID, Message: headline}
+		test.Failure = &junit.Result{Type: report.ReplacesRule.ID, Message: headline}
 	case report.ExitUndecided:
-		test.Error = &junit.Result{Type: undecidedRule.ID, Message: headline}
+		test.Error = &junit.Result{Type: report.UndecidedRule.ID, Message: headline}
 	default:
 		test.SystemOut = &junit.Output{Data: headline}
 	}
@@ -56,12 +56,12 @@ func testcase(object *objectProblems, options Options) junit.Testcase {
 		line := xmlText(strings.TrimPrefix(fmt.Sprintf("%s: %s [%s] %s", p.source, p.severity, p.rule, p), ": "))
 		lines = append(lines, line)
 		result := &junit.Result{Type: p.rule, Message: xmlText(p.String())}
-		isFinding := p.verdict == "" && p.rule != replacesRule.ID
+		isFinding := p.verdict == "" && p.rule != report.ReplacesRule.ID
 		switch {
 		case test.Failure != nil:
 		case p.verdict == report.Unknown && options.FailOn.Verdict(p.verdict):
 			test.Error = result
-		case p.rule == differsRule.ID || isFinding && options.FailOn.Severity(p.severity),
+		case p.rule == report.DiffersRule.ID || isFinding && options.FailOn.Severity(p.severity),
 			p.severity == report.Error && object.verdict != report.Unknown && options.FailOn.Verdict(object.verdict):
 			test.Failure, test.Error = result, nil
 		}

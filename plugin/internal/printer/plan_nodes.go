@@ -14,19 +14,16 @@ import (
 // fates says what some like changes do to nodes. Those that are drifted already are only counted.
 func (p *page) fates(indent int, changes []report.Change) {
 	all := merged(changes)
-	already, going := lo.FilterReject(all.Replaced, func(node report.Replacement, _ int) bool { return node.Already })
-	all.Replaced = going
+	already, going := splitDrifted(all.Replaced)
+	if len(going) == 0 {
+		all.Replaced = nil
+	}
 	rollouts := slices.DeleteFunc(all.Rollouts, func(rollout report.Rollout) bool {
 		return !slices.ContainsFunc(going, func(node report.Replacement) bool { return node.Owner == rollout.Owner })
 	})
 	cost := all.Cost
 	all.Rollouts, all.Cost = nil, nil
-	sentences := consequences(all)
-	if n := len(already); n > 0 && len(going) > 0 {
-		sentences[0] += fmt.Sprintf(" %d more %s drifted already.", n, report.Agree(n, "is", "are"))
-	}
-	sentences = append(sentences, paceSentences(rollouts)...)
-	for _, sentence := range sentences {
+	for _, sentence := range slices.Concat(consequences(all), paceSentences(rollouts)) {
 		p.line(indent, draw.Plain.Of(sentence))
 	}
 	p.byRemark(indent, draw.Plain.Of("why: "), going, func(node report.Replacement) string { return lo.Ternary(len(node.Fields) == 0, node.Detail, "") })

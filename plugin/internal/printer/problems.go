@@ -22,17 +22,6 @@ type problem struct {
 	verdict report.Verdict
 }
 
-// The rules that only those formats have, for what is not a finding.
-var (
-	rejectedRule  = report.Rule{ID: "rejected", Severity: report.Error, Summary: "The API server or a webhook would refuse the object"}
-	verdictRule   = report.Rule{ID: "verdict-not-ready", Severity: report.Error, Summary: "The controller would not make the object ready"}
-	unknownRule   = report.Rule{ID: "verdict-unknown", Severity: report.Warning, Summary: "Facts are missing to preview the object"}
-	replacesRule  = report.Rule{ID: "replaces-nodes", Severity: report.Warning, Summary: "Nodes get replaced"}
-	undecidedRule = report.Rule{ID: "replacement-undecided", Severity: report.Warning, Summary: "It cannot be said whether nodes get replaced"}
-	differsRule   = report.Rule{ID: "status-differs", Severity: report.Error, Summary: "The stored status differs from the predicted one"}
-	skippedRule   = report.Rule{ID: "not-simulated", Severity: report.Note, Summary: "The object is of a kind that cannot be previewed"}
-)
-
 // expectedPreviews are the skipped objects that a reader would take to be checked: the node classes of EKS Auto Mode.
 func expectedPreviews(rep *report.Report) (expected, others []report.Skipped) {
 	return lo.FilterReject(rep.Skipped, func(skipped report.Skipped, _ int) bool { return skipped.Kind == "NodeClass" })
@@ -42,7 +31,7 @@ func problemsOf(result report.Result) []problem {
 	result = publishedResult(result)
 	var problems []problem
 	for _, r := range result.Rejections {
-		problems = append(problems, problem{rule: rejectedRule.ID, severity: report.Error, field: r.Field, source: r.Source,
+		problems = append(problems, problem{rule: report.RejectedRule.ID, severity: report.Error, field: r.Field, source: r.Source,
 			message: r.Message, verdict: report.Rejected})
 	}
 	for _, f := range result.Findings {
@@ -53,13 +42,13 @@ func problemsOf(result report.Result) []problem {
 	var causes []string
 	switch {
 	case result.Verdict == report.NotReady && result.Worst() != report.Error:
-		verdict.rule, verdict.severity = verdictRule.ID, verdictRule.Severity
+		verdict.rule, verdict.severity = report.NotReadyRule.ID, report.NotReadyRule.Severity
 		for _, c := range slices.DeleteFunc(conditionsOf(result), isGood) {
 			causes = append(causes, fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason))
 		}
 		verdict.message = strings.TrimSuffix("not ready: "+strings.Join(causes, ", "), ": ")
 	case result.Verdict == report.Unknown:
-		verdict.rule, verdict.severity = unknownRule.ID, unknownRule.Severity
+		verdict.rule, verdict.severity = report.UnknownRule.ID, report.UnknownRule.Severity
 		for _, entry := range particular(result.Unchecked) {
 			causes = append(causes, entry.What+": "+entry.Why)
 		}
@@ -80,21 +69,21 @@ func changeProblems(change report.Change, source report.Place) []problem {
 	message := strings.Join(consequences(change), " ")
 	for _, field := range change.Fields {
 		if field.Replaces {
-			problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, field: field.Path, source: field.Source, message: message})
+			problems = append(problems, problem{rule: report.ReplacesRule.ID, severity: report.ReplacesRule.Severity, field: field.Path, source: field.Source, message: message})
 		}
 	}
 	if summary := change.Summary(); len(problems) == 0 && (len(change.Replaced)+summary.Replaced > 0 || summary.Uncounted) {
-		problems = append(problems, problem{rule: replacesRule.ID, severity: replacesRule.Severity, source: source, message: message})
+		problems = append(problems, problem{rule: report.ReplacesRule.ID, severity: report.ReplacesRule.Severity, source: source, message: message})
 	}
 	for _, group := range groupByReason(change.Undecided) {
-		problems = append(problems, problem{rule: undecidedRule.ID, severity: undecidedRule.Severity, source: source, verdict: report.Unknown,
+		problems = append(problems, problem{rule: report.UndecidedRule.ID, severity: report.UndecidedRule.Severity, source: source, verdict: report.Unknown,
 			message: undecidedNodes(group) + ": " + group[0].Why})
 	}
 	return problems
 }
 
 func differenceProblem(d report.Difference) problem {
-	return problem{rule: differsRule.ID, severity: differsRule.Severity, field: d.Path, source: d.Source, message: fmt.Sprintf(
+	return problem{rule: report.DiffersRule.ID, severity: report.DiffersRule.Severity, field: d.Path, source: d.Source, message: fmt.Sprintf(
 		"stored %s, predicted %s. Likely cause: %s", spell(d.Stored, true), spell(d.Predicted, true), d.Cause)}
 }
 
@@ -140,7 +129,7 @@ func problemsByObject(rep *report.Report) []*objectProblems {
 		for _, unverified := range rep.Verification.Unverified {
 			object := entry(cmp.Or(unverified.Kind, unverified.Name), unverified.Name)
 			if object.verdict != report.Unknown {
-				object.problems = append(object.problems, problem{rule: unknownRule.ID, severity: unknownRule.Severity, verdict: report.Unknown, message: "not verified: " + unverified.Why})
+				object.problems = append(object.problems, problem{rule: report.UnknownRule.ID, severity: report.UnknownRule.Severity, verdict: report.Unknown, message: "not verified: " + unverified.Why})
 			}
 		}
 	}

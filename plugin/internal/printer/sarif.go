@@ -11,6 +11,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/samber/lo"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
@@ -23,17 +25,22 @@ var sarifText = strings.NewReplacer(`](`, `\](`, "{", "{{", "}", "}}")
 
 func writeSARIF(w io.Writer, rep *report.Report, _ Options) error {
 	run := sarif.NewRunWithInformationURI("kubectl-nodeclass", homePage)
-	rules := append(sim.Rules(), rejectedRule, verdictRule, unknownRule, replacesRule, undecidedRule, differsRule)
+	rules := lo.KeyBy(sim.Rules(), func(rule report.Rule) string { return rule.ID })
 	anchor := anchorOf(rep)
+	add := func(ref string, p problem) {
+		if !rep.Silence.Covers(p.rule, ref) {
+			p.source = cmp.Or(p.source, anchor)
+			addResult(run, rules[p.rule], ref, p)
+		}
+	}
 	for _, object := range problemsByObject(rep) {
 		for _, p := range object.problems {
-			p.source = cmp.Or(p.source, anchor)
-			addResult(run, rules[slices.IndexFunc(rules, func(rule report.Rule) bool { return rule.ID == p.rule })], object.ref, p)
+			add(object.ref, p)
 		}
 	}
 	expected, _ := expectedPreviews(rep)
 	for _, skipped := range expected {
-		addResult(run, skippedRule, skipped.Kind+"/"+skipped.Name, problem{severity: skippedRule.Severity, source: cmp.Or(skipped.Source, anchor), message: skipped.Why})
+		add(skipped.Ref(), problem{rule: report.NotSimulatedRule.ID, severity: report.NotSimulatedRule.Severity, source: skipped.Source, message: skipped.Why})
 	}
 	log := sarif.NewReport()
 	log.AddRun(run)

@@ -176,9 +176,11 @@ func summary(rep *report.Report) string {
 
 // tally counts each object once, by its mark.
 func tally(results []report.Result) string {
-	var fine, warned, unknown, failing int
+	var fine, warned, unknown, failing, refused int
 	for _, result := range results {
 		switch {
+		case result.Verdict == report.Rejected:
+			refused++
 		case result.Fails():
 			failing++
 		case result.Verdict == report.Unknown:
@@ -199,5 +201,6 @@ func tally(results []report.Result) string {
 	add(warned, "with warnings")
 	add(unknown, "unknown")
 	add(failing, "will not work")
+	add(refused, "refused")
 	return strings.Join(parts, ", ")
 }

@@ -128,6 +128,9 @@ func (f *Flags) AddAllNamespaces(command *cobra.Command) {
 	command.Flags().BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look in every namespace")
 }
 
+// InAllNamespaces reports whether -A was given.
+func (f *Flags) InAllNamespaces() bool { return f.allNamespaces }
+
 // AddBase gives a command --base.
 func (f *Flags) AddBase(command *cobra.Command) {
 	command.Flags().StringVar(&f.files.Base, "base", "", "A git revision, such as origin/main, at which the same -f, -k or --exec are the old manifests")

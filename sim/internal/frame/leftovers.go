@@ -12,7 +12,7 @@ import (
 )
 
 // frame holds the rules that are about the files, whatever the kind.
-var frame = &engine.Engine{Rules: []*report.Rule{definedTwice, unrenderedPlaceholder, pastedCharacter, engine.StoredFailure}}
+var frame = &engine.Engine{Rules: append([]*report.Rule{definedTwice, unrenderedPlaceholder, pastedCharacter, engine.StoredFailure}, report.OutcomeRules...)}
 
 var (
 	definedTwice = &report.Rule{

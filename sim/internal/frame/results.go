@@ -26,6 +26,7 @@ func (s *simulation) report(objects []*engine.Object) *report.Report {
 		Skipped:   s.skipped,
 		Terraform: s.resourceChanges(),
 		Unchecked: orEmpty(slices.Concat(s.input.Caveats, s.run.AllUnchecked())),
+		Silence:   report.Silence{Everywhere: s.input.Ignore, ByRef: map[string][]string{}},
 	}
 	if captured := s.input.CapturedAt; !captured.IsZero() {
 		rep.CapturedAt, rep.Age = captured.UTC().Format(time.RFC3339), s.run.Now.Sub(captured)
@@ -33,6 +34,10 @@ func (s *simulation) report(objects []*engine.Object) *report.Report {
 	for _, object := range objects {
 		if !object.Subject || object.Current == nil && !object.Rejected() {
 			continue
+		}
+		if ignored := ignoredRules(object); len(ignored) > 0 {
+			named := report.Result{Kind: object.Kind.Kind, Namespace: object.Namespace, Name: object.Name}
+			rep.Silence.ByRef[named.Ref()] = ignored
 		}
 		always := object.Kind.Role == engine.Simulated || object.Kind.Role == engine.Workload
 		if result := s.result(object); always || result.Verdict != report.Ready || len(result.Findings) > 0 {

@@ -59,7 +59,7 @@ func widenFocus(run *engine.Run) {
 // deepest bounds the way from a Cluster to a Machine's infrastructure, should references run in a circle.
 const deepest = 3
 
-// partsOf returns what an object depends on, in the order in which those have to come up. Of its Machines, it has those in trouble.
+// partsOf returns what an object depends on, in the order in which those have to come up. Of its Machines, it has those that are not known to be well.
 func partsOf(run *engine.Run, graph *capi.Graph, object *engine.Object, depth int) []*engine.Object {
 	if object.Current == nil || !ownsNodes(object.Kind) || depth >= deepest {
 		return nil
@@ -72,7 +72,7 @@ func partsOf(run *engine.Run, graph *capi.Graph, object *engine.Object, depth in
 		parts := []*engine.Object{follow(source.Infrastructure), follow(source.Bootstrap)}
 		for _, machine := range graph.Machines(object) {
 			phase := fieldpath.Text(machine.Stored.Object, "status.phase")
-			if machine != object && (machine.StoredCondition("Ready").Status == "False" || phase != "" && phase != string(clusterv1.MachinePhaseRunning)) {
+			if machine != object && (machine.StoredCondition("Ready").Status != "True" || phase != "" && phase != string(clusterv1.MachinePhaseRunning)) {
 				parts = append(parts, machine)
 			}
 		}
