@@ -121,8 +121,10 @@ func TestDescribeShowsEveryKind(t *testing.T) {
 			got := runOnStored(t, "describe", target)
 
 			require.Equal(t, 0, got.code, got.stderr)
-			stored, _, simulated := strings.Cut(got.stdout, "\nFindings\n") // those are the engines' to test
+			headline, rest, simulated := strings.Cut(got.stdout, "\nFindings\n") // those are the engines' to test
 			assert.True(t, simulated, got.stderr)
+			_, sections, _ := strings.Cut(rest, "\nAbout\n")
+			stored := headline + "\nAbout\n" + sections
 			assertGolden(t, "stored/describe-"+strings.ReplaceAll(target, "/", "-"), stored)
 			assert.NotContains(t, got.stdout, "never-to-be-shown")
 		})

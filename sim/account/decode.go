@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 )
 
 // decode adds one item of a reply. id is "" if the item is too broken to have one.
@@ -82,21 +84,9 @@ func explainDecoding(err error) error {
 		return err
 	}
 	got, _, _ := strings.Cut(typeErr.Value, " ")
-	wanted := "a whole number"
-	switch typeErr.Type.Kind() {
-	case reflect.String:
-		if wanted = "text"; got == "number" || got == "bool" {
-			wanted = "text; put it in quotes"
-		}
-	case reflect.Bool:
-		wanted = "true or false"
-	case reflect.Slice:
-		wanted = "a list"
-	case reflect.Struct, reflect.Map:
-		wanted = "a map"
-	case reflect.Float32, reflect.Float64:
-		wanted = "a number"
-	default:
+	wanted := document.Wanted(typeErr.Type)
+	if typeErr.Type.Kind() == reflect.String && (got == "number" || got == "bool") {
+		wanted += "; put it in quotes"
 	}
 	names := map[string]string{"number": "a number", "bool": "a boolean", "string": "text", "array": "a list", "object": "a map"}
 	field := typeErr.Field

@@ -31,7 +31,7 @@ type Read struct {
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name,omitempty"`
 	Labels    string `json:"labels,omitempty"`
-	// Problem is "denied", or says how the read failed. It is empty if the read was answered, even with nothing.
+	// Problem is Denied, or says how the read failed. It is empty if the read was answered, even with nothing.
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -62,3 +62,6 @@ func ParseState(ctx context.Context, file string, text []byte) (state State, err
 	state.Objects, err = Parse(ctx, file, text)
 	return state, err
 }
+
+// Denied is the Problem of a read that the cluster does not allow.
+const Denied = "denied"

@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/source/lookup"
 )
@@ -53,27 +54,16 @@ type iamStatement struct {
 
 // leastPolicy allows the calls of a capture and no other. Of SSM it allows only the parameters that AWS publishes.
 func leastPolicy(region string) iamPolicy {
-	account := iamStatement{Sid: "DescribeAccount", Effect: "Allow", Resource: []string{"*"}}
-	parameters := iamStatement{Sid: "ReadImageParameters", Effect: "Allow", Resource: []string{"arn:" + partitionOf(region) + ":ssm:*::parameter/aws/service/*"}}
+	reads := iamStatement{Sid: "DescribeAccount", Effect: "Allow", Resource: []string{"*"}}
+	parameters := iamStatement{Sid: "ReadImageParameters", Effect: "Allow", Resource: []string{"arn:" + account.PartitionOf(region) + ":ssm:*::parameter/aws/service/*"}}
 	for _, action := range capture.Actions() {
 		if strings.HasPrefix(action, "ssm:") {
 			parameters.Action = append(parameters.Action, action)
 		} else {
-			account.Action = append(account.Action, action)
+			reads.Action = append(reads.Action, action)
 		}
 	}
-	return iamPolicy{Version: "2012-10-17", Statement: []iamStatement{account, parameters}}
-}
-
-func partitionOf(region string) string {
-	switch {
-	case strings.HasPrefix(region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(region, "us-gov-"):
-		return "aws-us-gov"
-	default:
-		return "aws"
-	}
+	return iamPolicy{Version: "2012-10-17", Statement: []iamStatement{reads, parameters}}
 }
 
 // leastRules come from the queries that a snapshot makes.

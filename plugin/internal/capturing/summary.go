@@ -7,9 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/cluster"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/capture"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/manifest"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/report"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/source/lookup"
 )
@@ -48,14 +52,10 @@ func PrintSummary(out io.Writer, snapshot capture.Snapshot, path string, size in
 			kinds[object.GetKind()]++
 		}
 		printRow(out, "Objects", counted(kinds)...)
-		for _, problem := range lookup.ReadProblems(state.Reads) {
-			if kind, isDenial := strings.CutSuffix(problem, " (denied)"); isDenial {
-				denied = append(denied, kind)
-			} else {
-				failed = append(failed, problem)
-			}
-		}
-		leftOut = append(leftOut, "Secrets' values", "pods that block no disruption")
+		refused, others := lo.FilterReject(state.Reads, func(read manifest.Read, _ int) bool { return read.Problem == manifest.Denied })
+		denied = append(denied, kindsOf(refused)...)
+		failed = append(failed, lookup.ReadProblems(others)...)
+		leftOut = append(leftOut, "Secrets' values", "pods' images and variables")
 	}
 	if !snapshot.KeepUserData {
 		leftOut = append(leftOut, "user data and the like, but for digests")
@@ -127,4 +127,10 @@ func printRow(out io.Writer, label string, entries ...string) {
 		line = strings.Repeat(" ", labelWidth) + entry
 	}
 	fmt.Fprintln(out, line)
+}
+
+func kindsOf(reads []manifest.Read) []string {
+	kinds := lo.UniqMap(reads, func(read manifest.Read, _ int) string { return schema.ParseGroupKind(read.Kind).Kind })
+	slices.Sort(kinds)
+	return kinds
 }

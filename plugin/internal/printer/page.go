@@ -63,8 +63,12 @@ func (p *page) paragraph(indent int, label, body draw.Span) {
 }
 
 func (p *page) table(indent int, rows [][]draw.Span) {
-	for _, row := range draw.Columns(indent, rows) {
-		p.Lines = append(p.Lines, draw.Reflow(row, indent+2*hangingIndent, p.Width)...)
+	for i, line := range draw.Columns(indent, rows) {
+		hang := line.Width() - lo.LastOrEmpty(rows[i]).Width() // under the last cell, if that leaves room
+		if hang > p.Width/2 || hang <= indent {
+			hang = indent + 2*hangingIndent
+		}
+		p.Lines = append(p.Lines, draw.Reflow(line, hang, p.Width)...)
 	}
 }
 

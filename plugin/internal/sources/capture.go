@@ -135,7 +135,7 @@ func (c *Capture) ask(ctx context.Context, state *manifest.State, queries []look
 	for _, answer := range found.Answers {
 		read := answer.Query.Read()
 		if apierrors.IsForbidden(answer.Err) {
-			read.Problem = "denied"
+			read.Problem = manifest.Denied
 		} else if answer.Err != nil && !cluster.IsNotServed(answer.Err) {
 			return fmt.Errorf("nothing was written, since reading the cluster failed: %w", answer.Err)
 		}

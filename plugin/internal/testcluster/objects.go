@@ -63,10 +63,11 @@ var definitions = map[string][]string{
 	"github.com/aws/karpenter-provider-aws": {"pkg/apis/crds/*_ec2nodeclasses.yaml", "pkg/apis/crds/*_nodepools.yaml", "pkg/apis/crds/*_nodeclaims.yaml"},
 	"sigs.k8s.io/cluster-api": {
 		"config/crd/bases/addons.*.yaml", "config/crd/bases/*_clusters.yaml", "config/crd/bases/*_machines.yaml",
-		"config/crd/bases/*_machinesets.yaml", "config/crd/bases/*_machinedeployments.yaml",
+		"config/crd/bases/*_machinesets.yaml", "config/crd/bases/*_machinedeployments.yaml", "config/crd/bases/*_clusterclasses.yaml",
+		"bootstrap/kubeadm/config/crd/bases/*.yaml", "controlplane/kubeadm/config/crd/bases/*.yaml",
 	},
 	"sigs.k8s.io/cluster-api-provider-aws/v2": {
-		"config/crd/bases/*_awsmachines.yaml", "config/crd/bases/*_awsmachinetemplates.yaml", "config/crd/bases/*_awsclusters.yaml",
+		"config/crd/bases/*_awsmachines.yaml", "config/crd/bases/*_awsmachinetemplates.yaml", "config/crd/bases/*_awsclusters.yaml", "config/crd/bases/*_awsclustertemplates.yaml",
 		"config/crd/bases/*_awsmanagedclusters.yaml", "config/crd/bases/*_awsmanagedcontrolplanes.yaml", "config/crd/bases/*_awsmachinepools.yaml", "config/crd/bases/*_rosamachinepools.yaml",
 	},
 	ownModule: {"sim/internal/*/*_microk8s*.yaml", "sim/internal/*/*/*_microk8s*.yaml"},

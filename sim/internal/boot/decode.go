@@ -12,6 +12,7 @@ import (
 	kubelet "k8s.io/kubelet/config/v1beta1"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/fieldpath"
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/near"
 )
@@ -146,18 +147,5 @@ func wrongValue(value any, err error) string {
 	if !ok {
 		return "has a value that does not parse"
 	}
-	wanted := "a whole number that fits its range"
-	switch mismatch.Type.Kind() {
-	case reflect.String:
-		wanted = "text"
-	case reflect.Bool:
-		wanted = "true or false"
-	case reflect.Slice:
-		wanted = "a list"
-	case reflect.Map, reflect.Struct:
-		wanted = "a map"
-	case reflect.Float32, reflect.Float64:
-		wanted = "a number"
-	}
-	return fmt.Sprintf("is %s, and must be %s", kindOf(value), wanted)
+	return fmt.Sprintf("is %s, and must be %s", kindOf(value), document.Wanted(mismatch.Type))
 }

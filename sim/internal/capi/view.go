@@ -20,8 +20,11 @@ var (
 
 // The views are set here, since their functions refer back to the kinds.
 func init() {
+	statusless := inspect.View{Columns: []inspect.Column{inspect.AgeColumn}}
 	ClusterKind.View = clusterView()
 	ClusterClassKind.View = classView()
+	KubeadmConfigTemplateKind.View = statusless
+	KubeadmControlPlaneTemplateKind.View = statusless
 	MachinePool.View = replicasView(linkMachineDeployment)
 	MachineKind.View = machineView()
 	MachineSetKind.View = inspect.View{Links: linkMachineSet, Summary: ReplicasSummary}

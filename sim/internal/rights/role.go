@@ -34,20 +34,9 @@ func Unknown(facts *account.Account, why string) *Role {
 		facts:     facts,
 		gap:       report.Unchecked{Why: why},
 		identity:  iampolicy.Identity{Policies: []iampolicy.Policy{{Unread: why}}},
-		partition: partitionOf(facts.Region()),
+		partition: account.PartitionOf(facts.Region()),
 		region:    cmp.Or(facts.Region(), iampolicy.Open),
 		account:   cmp.Or(facts.ID(), iampolicy.Open),
-	}
-}
-
-func partitionOf(region string) string {
-	switch {
-	case strings.HasPrefix(region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(region, "us-gov-"):
-		return "aws-us-gov"
-	default:
-		return "aws"
 	}
 }
 

@@ -33,7 +33,7 @@ func settle(run *engine.Run, graph *capi.Graph, source capi.MachineSource, outda
 	}
 	ownAreKnown := counted && change.Nodes > 0 && capi.IsControlPlane(source.Kind)
 	if run.Unread(capi.MachineKind) && !ownAreKnown && !run.Verifying {
-		source.LeaveAnyUndecided("the Machines could not be read")
+		source.LeaveAnyUndecided("not all Machines were read")
 	}
 	if source.Replicas > 0 || len(source.EditsUnder("spec.replicas")) == 0 {
 		list(run, source, outdated, pace)
