@@ -124,11 +124,11 @@ conformance: build $(CLUSTER_ASSETS)/kube-apiserver $(AWS_ASSETS)/moto_server ##
 	@GOGC=300 $(CONFORMANCE)/conformance -plugin $(BINARY) -controllers $(CONFORMANCE) -cluster $(CLUSTER_ASSETS) -aws $(AWS_ASSETS) \
 		-scenarios fixtures/conformance -out $(CONFORMANCE)/run -only '$(ONLY)' -seed $(SEED) -draws $(DRAWS) -isolate=$(ISOLATE)
 
-bench: build $(BENCH_ASSETS)/k9s ## Time the plugin beside kubectl and k9s, as docs/performance.md describes
+bench: build $(BENCH_ASSETS)/k9s ## Time the plugin beside kubectl and k9s, as docs/performance.md describes; ONLY=Peers, TenTimes or Pods picks a table
 	go run ./sim/internal/fleet/write bin/fleets
 	BENCH_FLEETS=$(CURDIR)/bin/fleets go test ./plugin -run '^$$' -bench UIPreview
 	KUBEBUILDER_ASSETS=$(BENCH_ASSETS) BENCH_PLUGIN=$(CURDIR)/$(BINARY) BENCH_FLEETS=$(CURDIR)/bin/fleets \
-		go test ./plugin/internal/bench -run '^$$' -bench . -benchtime 1x -timeout 1h
+		go test ./plugin/internal/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h
 
 $(CLUSTER_TOOLS)/bin/kube-apiserver:
 	@command -v micromamba >/dev/null || { echo 'Install micromamba, or set KUBEBUILDER_ASSETS to a folder with kube-apiserver, etcd, kubectl and helm.' >&2; exit 1; }

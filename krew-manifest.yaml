@@ -1,4 +1,4 @@
-# Written by "make dist". The checksums are those of the archives that it built.
+# The checksums are blank until "make dist" rewrites this file for the archives that it builds. A release publishes the result.
 apiVersion: krew.googlecontainertools.github.com/v1alpha2
 kind: Plugin
 metadata:
@@ -19,5 +19,30 @@ spec:
   - selector:
       matchLabels: {os: linux, arch: amd64}
     uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_linux_amd64.tar.gz
-    sha256: c98a38df31954fe48f1f063e4d914d9ed50837a364679c4607a112adad990272
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
     bin: kubectl-nodeclass
+  - selector:
+      matchLabels: {os: linux, arch: arm64}
+    uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_linux_arm64.tar.gz
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
+    bin: kubectl-nodeclass
+  - selector:
+      matchLabels: {os: darwin, arch: amd64}
+    uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_darwin_amd64.tar.gz
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
+    bin: kubectl-nodeclass
+  - selector:
+      matchLabels: {os: darwin, arch: arm64}
+    uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_darwin_arm64.tar.gz
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
+    bin: kubectl-nodeclass
+  - selector:
+      matchLabels: {os: windows, arch: amd64}
+    uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_windows_amd64.zip
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
+    bin: kubectl-nodeclass.exe
+  - selector:
+      matchLabels: {os: windows, arch: arm64}
+    uri: https://github.com/kubectl-nodeclass/kubectl-nodeclass/releases/download/v0.0.0-dev/kubectl-nodeclass_v0.0.0-dev_windows_arm64.zip
+    sha256: "0000000000000000000000000000000000000000000000000000000000000000"
+    bin: kubectl-nodeclass.exe

@@ -36,12 +36,17 @@ func TestClusterListsToTheLastPage(t *testing.T) {
 	}
 	server.Create(t, text.String())
 
-	objects, err := clusterClient(t, server.Kubeconfig, "").List(t.Context(), lookup.Query{Kind: clusterConfigMaps, Namespace: "paged"})
+	client := clusterClient(t, server.Kubeconfig, "")
+	var progress []string
+	client.Progress = func(count int, plural string) { progress = append(progress, fmt.Sprint(count, " ", plural)) }
+
+	objects, err := client.List(t.Context(), lookup.Query{Kind: clusterConfigMaps, Namespace: "paged"})
 
 	require.NoError(t, err)
 	require.Len(t, objects, 510)
 	assert.Equal(t, "c509", objects[509].GetName())
 	assert.Equal(t, "ConfigMap", objects[509].GetKind())
+	assert.Equal(t, []string{"500 configmaps"}, progress)
 }
 
 func TestClusterTellsAbsentFromDenied(t *testing.T) {

@@ -9,31 +9,88 @@ import (
 	"strings"
 	"time"
 
+	"cmp"
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/document"
 )
 
-// decode adds one item of a reply. id is "" if the item is too broken to have one.
-func (l *List[T]) decode(value any) (id string, err error) {
-	asJSON, err := json.Marshal(toSDKForm(value))
-	if err != nil {
-		return "", err
+// itemsAtOnce is how many items one goroutine decodes in a row.
+const itemsAtOnce = 100
+
+// rawItem is one item of a reply.
+type rawItem struct {
+	path  string
+	value any
+	place document.Place
+}
+
+// itemError is the fault of one item. id is "" if the item is too broken to have one.
+type itemError struct {
+	rawItem
+	id string
+	error
+}
+
+func (e *itemError) in(file string) error {
+	path, place := e.path, e.place
+	if fault, ok := errors.AsType[*fieldError](e.error); ok {
+		place = place.At(fault.field)
 	}
-	var item T
-	if err := json.Unmarshal(asJSON, &item); err != nil {
-		return l.id(item), explainDecoding(err)
+	if e.id != "" {
+		path += " (" + e.id + ")"
+	}
+	return document.Errorf(file, place.Line, "%s: %v", path, e.error)
+}
+
+// decode adds the items of a reply, or returns an *itemError for the first that has a fault.
+func (l *List[T]) decode(ctx context.Context, raw []rawItem) error {
+	for _, item := range raw {
+		toSDKForm(item.value) // one at a time, since aliases let items share what this changes
+	}
+	items := make([]T, len(raw))
+	faults := make([]error, len(raw))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for from := 0; from < len(raw) && ctx.Err() == nil; from += itemsAtOnce {
+		group.Go(func() error {
+			for i := from; i < min(from+itemsAtOnce, len(raw)); i++ {
+				faults[i] = l.decodeItem(raw[i].value, &items[i])
+			}
+			return nil
+		})
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	for i, item := range items {
+		if faults[i] != nil {
+			return &itemError{raw[i], l.id(item), faults[i]}
+		}
+		l.put(item)
+		if l.fromFiles == nil {
+			l.fromFiles = map[string]bool{}
+		}
+		l.fromFiles[l.folded(l.id(item))] = true
+	}
+	return nil
+}
+
+func (l *List[T]) decodeItem(value any, item *T) error {
+	asJSON, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(asJSON, item); err != nil {
+		return explainDecoding(err)
 	}
 	if fault := checkSpelling(value, reflect.TypeFor[T]()); fault != nil {
-		return l.id(item), fault
+		return fault
 	}
-	if err := l.check(&item); err != nil {
-		return l.id(item), err
-	}
-	l.put(item)
-	if l.fromFiles == nil {
-		l.fromFiles = map[string]bool{}
-	}
-	l.fromFiles[l.folded(l.id(item))] = true
-	return l.id(item), nil
+	return l.check(item)
 }
 
 // policyFields hold a policy of IAM.

@@ -5,6 +5,8 @@ import (
 
 	"slices"
 
+	"context"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
@@ -134,7 +136,7 @@ type slot struct {
 // anyList is a List of whichever type.
 type anyList interface {
 	Key() string
-	decode(value any) (id string, err error)
+	decode(ctx context.Context, items []rawItem) error
 	seenIn(file string, whole bool)
 	seenInRecord(whole bool)
 	markPartial()

@@ -184,8 +184,29 @@ func (r *reply) readPartial(slots []slot) error {
 }
 
 func (r *reply) readSlot(ctx context.Context, s slot) error {
+	var items []rawItem
+	err := r.eachOfSlot(ctx, s, func(path string, item any, place document.Place) error {
+		if r.account.items++; r.account.items > document.MaxItems {
+			return document.TooMany(r.file)
+		}
+		if place.Size > document.MaxObjectBytes {
+			return document.Errorf(r.file, place.Line, "%s, with aliases expanded, is larger than the limit of 4 MiB", path)
+		}
+		items = append(items, rawItem{path, item, place})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = s.list.decode(ctx, items)
+	if fault, ok := errors.AsType[*itemError](err); ok {
+		return fault.in(r.file)
+	}
+	return err
+}
+
+func (r *reply) eachOfSlot(ctx context.Context, s slot, readItem func(string, any, document.Place) error) error {
 	value, place := r.fields[s.key], r.place.Key(s.key)
-	readItem := func(path string, item any, place document.Place) error { return r.readItem(s.list, path, item, place) }
 	switch s.shape {
 	case singleItem:
 		if value == nil {
@@ -218,24 +239,4 @@ func (r *reply) eachItem(ctx context.Context, path string, value any, place docu
 		}
 	}
 	return nil
-}
-
-func (r *reply) readItem(list anyList, path string, item any, place document.Place) error {
-	if r.account.items++; r.account.items > document.MaxItems {
-		return document.TooMany(r.file)
-	}
-	if place.Size > document.MaxObjectBytes {
-		return document.Errorf(r.file, place.Line, "%s, with aliases expanded, is larger than the limit of 4 MiB", path)
-	}
-	id, err := list.decode(item)
-	if err == nil {
-		return nil
-	}
-	if fault, ok := errors.AsType[*fieldError](err); ok {
-		place = place.At(fault.field)
-	}
-	if id != "" {
-		path += " (" + id + ")"
-	}
-	return document.Errorf(r.file, place.Line, "%s: %v", path, err)
 }

@@ -12,8 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"io"
-
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/testcluster"
 )
 
@@ -66,40 +64,52 @@ func (b bench) planWithPods(fleet string) job {
 	return plan
 }
 
-func BenchmarkBesidePeers(tb *testing.B) {
+// newBench starts a table.
+func newBench(tb *testing.B) bench {
 	require.NotEmpty(tb, os.Getenv("BENCH_PLUGIN"), "run this with make bench")
-	b := bench{B: tb, cluster: testcluster.Shared(tb), home: tb.TempDir()}
-	var table strings.Builder
-	compare := func(name string, ours, peer job) {
-		us, them := b.measure(ours, peer)
-		fmt.Fprintf(io.MultiWriter(&table, os.Stderr), "| %s | %s | %s | %.2f | %.2f |\n", name, us, them, us.seconds/them.seconds, us.mebibytes/them.mebibytes)
-	}
-	dryRun := func(fleet string) job { return b.kubectl("apply", "--dry-run=server", "-f", b.classesOf(fleet)) }
+	fmt.Print("\n| job | first | second | time ratio | memory ratio |\n| --- | --- | --- | --- | --- |\n")
+	return bench{B: tb, cluster: testcluster.Shared(tb), home: tb.TempDir()}
+}
 
-	table.WriteString("| job | plugin | peer | time ratio | memory ratio |\n| --- | --- | --- | --- | --- |\n")
-	compare("`simulate`, one class", b.simulate("one"), dryRun("one"))
-	compare("`simulate`, the fleet", b.simulate("karpenter"), dryRun("karpenter"))
+func (b bench) compare(name string, first, second job) {
+	us, them := b.measure(first, second)
+	fmt.Printf("| %s | %s | %s | %.2f | %.2f |\n", name, us, them, us.seconds/them.seconds, us.mebibytes/them.mebibytes)
+}
+
+func BenchmarkBesidePeers(tb *testing.B) {
+	b := newBench(tb)
+	dryRun := func(fleet string) job { return b.kubectl("apply", "--dry-run=server", "-f", b.classesOf(fleet)) }
+	b.compare("`simulate`, one class", b.simulate("one"), dryRun("one"))
+	b.compare("`simulate`, the fleet", b.simulate("karpenter"), dryRun("karpenter"))
 
 	b.store("karpenter", "EC2NodeClass", "NodePool")
-	compare("`get`, 200 classes", b.ours("get", "ec2nodeclasses"), b.kubectl("get", "ec2nodeclasses"))
-	compare("`describe`, one class", b.ours("describe", "ec2nodeclass/team-0007"), b.kubectl("describe", "ec2nodeclass/team-0007"))
-	compare("`ui`, to the first table", b.ours("ui").until("team-0"), b.k9s("--splashless", "--command", "ec2nodeclasses").until("team-0"))
+	b.compare("`get`, 200 classes", b.ours("get", "ec2nodeclasses"), b.kubectl("get", "ec2nodeclasses"))
+	b.compare("`describe`, one class", b.ours("describe", "ec2nodeclass/team-0007"), b.kubectl("describe", "ec2nodeclass/team-0007"))
+	b.compare("`ui`, to the first table", b.ours("ui").until("team-0"), b.k9s("--splashless", "--command", "ec2nodeclasses").until("team-0"))
 
 	b.store("karpenter", "NodeClaim")
-	compare("`plan`, the fleet", b.plan("karpenter"), b.kubectl("get", "nodeclaims", "-o", "json"))
-	compare("`plan`, the fleet with 50,000 pods", b.planWithPods("karpenter"), b.plan("karpenter"))
+	b.compare("`plan`, the fleet", b.plan("karpenter"), b.kubectl("get", "nodeclaims", "-o", "json"))
+	b.compare("`plan`, the fleet with 50,000 pods", b.planWithPods("karpenter"), b.plan("karpenter"))
+}
 
+func BenchmarkTenTimesTheInput(tb *testing.B) {
+	b := newBench(tb)
+	b.compare("`simulate`, 200 and 20 classes", b.simulate("karpenter"), b.simulate("karpenter-small"))
+	b.compare("`plan`, 5,000 and 500 nodes", b.plan("karpenter"), b.plan("karpenter-small"))
+	b.compare("`plan`, 50,000 and 5,000 nodes", b.plan("karpenter-large"), b.plan("karpenter"))
+	b.compare("`simulate`, 1,000 and 100 AWSMachines", b.simulate("machines"), b.simulate("machines-small"))
+	b.compare("`simulate`, 20 sets over 500 and 50 Clusters", b.simulate("sets"), b.simulate("sets-small"))
+}
+
+// The AWS facts come from a file, since no emulator holds a fleet of this size.
+func BenchmarkPodsOnTheServer(tb *testing.B) {
+	b := newBench(tb)
+	b.store("karpenter", "EC2NodeClass", "NodePool", "NodeClaim")
 	b.storeWorkloads("karpenter")
 	listPods := b.kubectl("get", "pods", "--all-namespaces", "-o", "json")
-	account := []string{"--account", b.file("karpenter", "account"), "--now", "2026-12-01T12:00:00Z"}
-	compare("`snapshot`, with the pods on the API server", b.ours(append([]string{"snapshot", filepath.Join(b.home, "snapshot.json.gz"), "--no-aws"}, account...)...), listPods)
-	compare("`plan`, with the pods on the API server", b.ours(append([]string{"plan", "-f", b.file("karpenter", "edited")}, account...)...), listPods)
-
-	table.WriteString("\n| ten times the input | large | small | time ratio | memory ratio |\n| --- | --- | --- | --- | --- |\n")
-	compare("`simulate`, 200 and 20 classes", b.simulate("karpenter"), b.simulate("karpenter-small"))
-	compare("`plan`, 5,000 and 500 nodes", b.plan("karpenter"), b.plan("karpenter-small"))
-	compare("`plan`, 50,000 and 5,000 nodes", b.plan("karpenter-large"), b.plan("karpenter"))
-	compare("`simulate`, 1,000 and 100 AWSMachines", b.simulate("machines"), b.simulate("machines-small"))
-	compare("`simulate`, 20 sets over 500 and 50 Clusters", b.simulate("sets"), b.simulate("sets-small"))
-	fmt.Print("\n", table.String(), "\n")
+	onServer := func(args ...string) job {
+		return b.ours(append(args, "--account", b.file("karpenter", "account"), "--now", "2026-12-01T12:00:00Z")...)
+	}
+	b.compare("`snapshot`", onServer("snapshot", filepath.Join(b.home, "snapshot.json.gz"), "--no-aws"), listPods)
+	b.compare("`plan`", onServer("plan", "-f", b.file("karpenter", "edited")), listPods)
 }

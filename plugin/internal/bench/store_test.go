@@ -62,7 +62,7 @@ func (b bench) create(items []unstructured.Unstructured) {
 		group.Go(func() error {
 			status := item.Object["status"]
 			if err := b.cluster.Client.Create(b.Context(), &item); err != nil || status == nil {
-				return err
+				return client.IgnoreAlreadyExists(err)
 			}
 			item.Object["status"] = status
 			return b.cluster.Client.Status().Update(b.Context(), &item)

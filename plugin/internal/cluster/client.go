@@ -36,6 +36,8 @@ type Client struct {
 	Context, Server string
 	// Namespace is that of -n, else the context's, else "default".
 	Namespace string
+	// Progress, if set, hears of each page of a list but the last. It is called side by side.
+	Progress func(count int, plural string)
 
 	rest *rest.RESTClient
 	// discovered holds a func() ([]byte, error) for each path of discovery.

@@ -92,6 +92,9 @@ func (c *Client) list(ctx context.Context, version schema.GroupVersion, query lo
 		if next = page.Metadata.Continue; next == "" {
 			return objects, page.Metadata.ResourceVersion, nil
 		}
+		if c.Progress != nil {
+			c.Progress(len(objects), query.Kind.Plural)
+		}
 	}
 }
 

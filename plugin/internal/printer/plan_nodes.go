@@ -18,9 +18,8 @@ func (p *page) fates(indent int, changes []report.Change) {
 	if len(going) == 0 {
 		all.Replaced = nil
 	}
-	rollouts := slices.DeleteFunc(all.Rollouts, func(rollout report.Rollout) bool {
-		return !slices.ContainsFunc(going, func(node report.Replacement) bool { return node.Owner == rollout.Owner })
-	})
+	goingOf := lo.CountValuesBy(going, func(node report.Replacement) string { return node.Owner })
+	rollouts := slices.DeleteFunc(all.Rollouts, func(rollout report.Rollout) bool { return goingOf[rollout.Owner] == 0 })
 	cost := all.Cost
 	all.Rollouts, all.Cost = nil, nil
 	for _, sentence := range slices.Concat(consequences(all), paceSentences(rollouts)) {

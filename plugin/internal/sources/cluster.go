@@ -48,7 +48,14 @@ func addConnectionFlags(command *cobra.Command, namespace *string, line *status.
 
 func newConnection(flags *genericclioptions.ConfigFlags, line *status.Line) *connection {
 	warn := func(message string) { line.Warn(message) }
-	return &connection{line: line, flags: flags, client: sync.OnceValues(func() (*cluster.Client, error) { return cluster.Connect(flags, warn) })}
+	connect := func() (*cluster.Client, error) {
+		client, err := cluster.Connect(flags, warn)
+		if err == nil {
+			client.Progress = line.Listed
+		}
+		return client, err
+	}
+	return &connection{line: line, flags: flags, client: sync.OnceValues(connect)}
 }
 
 // Cluster returns the client of the kubeconfig's cluster. It sends no request.

@@ -29,6 +29,8 @@ type Line struct {
 	// drawn means that a line of progress is on the terminal, and dots counts those at its end.
 	drawn bool
 	dots  int
+	// working counts the calls of Working that have not been stopped.
+	working int
 }
 
 // New returns one that has said nothing.
@@ -69,6 +71,9 @@ func (l *Line) Ask(ctx context.Context, in io.Reader, question string) (string, 
 // Working says on a terminal what is being done, once that has taken a second, until stop is called.
 // It adds a dot each second and redraws nothing, so a credential plugin's prompt stays readable.
 func (l *Line) Working(doing string) (stop func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.working++
 	stopped, ticker := make(chan struct{}), time.NewTicker(time.Second)
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
@@ -87,6 +92,7 @@ func (l *Line) Working(doing string) (stop func()) {
 		drawing.Wait()
 		l.mu.Lock()
 		defer l.mu.Unlock()
+		l.working--
 		l.erase()
 	})
 }
@@ -103,6 +109,16 @@ func (l *Line) Called(done, started int, action string) {
 		fmt.Fprintln(l.out, "Reading AWS…")
 	case done%callsInLine == 0:
 		fmt.Fprintf(l.out, "Reading AWS: %d calls\n", done)
+	}
+}
+
+// Listed hears how much of a long list of the cluster has been read. It draws only while Working, which erases it afterwards.
+func (l *Line) Listed(count int, plural string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.working > 0 && printers.IsTerminal(l.out) {
+		l.erase()
+		l.draw(fmt.Sprintf("Reading the cluster: %d %s", count, report.Printable(plural)))
 	}
 }
 
