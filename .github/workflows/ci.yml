@@ -8,10 +8,10 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       # The controllers of make conformance run in a network namespace of their own.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: PATH="$(dirname "$MAMBA_EXE"):$PATH" .ci/run

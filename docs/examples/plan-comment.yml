@@ -15,7 +15,7 @@ jobs:
   plan:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: kubectl-nodeclass/kubectl-nodeclass@main
         with:
           path: nodes
