@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
 	awsprovider "github.com/aws/karpenter-provider-aws/pkg/cloudprovider"
@@ -111,9 +112,7 @@ func savedClass(object *engine.Object) *v1.EC2NodeClass {
 	}
 	class := &v1.EC2NodeClass{ObjectMeta: metav1.ObjectMeta{Name: object.Name, DeletionTimestamp: object.Current.GetDeletionTimestamp()}}
 	if object.Result.Verdict == report.Ready {
-		for _, condition := range Conditions {
-			class.StatusConditions().SetTrue(condition)
-		}
+		class.Status.Conditions = slices.Clone(readyConditions())
 		return class
 	}
 	saved := &unstructured.Unstructured{Object: engine.Pick(fieldpath.Get(object.Current.Object, "status"), "conditions")}
@@ -122,6 +121,15 @@ func savedClass(object *engine.Object) *v1.EC2NodeClass {
 	}
 	return class
 }
+
+// readyConditions are those of a ready class. Setting them is slow, and every pool asks.
+var readyConditions = sync.OnceValue(func() []status.Condition {
+	class := &v1.EC2NodeClass{}
+	for _, condition := range Conditions {
+		class.StatusConditions().SetTrue(condition)
+	}
+	return class.Status.Conditions
+})
 
 // unsortedList is how upstream prints a set in a complaint.
 var unsortedList = regexp.MustCompile(`(?:not in|values from:) \[[^\]]*`)
