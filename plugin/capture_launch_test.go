@@ -14,10 +14,11 @@ import (
 const launchState = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: karpenter, namespace: ops},
   spec: {template: {spec: {serviceAccountName: own, containers: [{name: controller}]}}}}`
 
+const launchKey = "arn:aws:kms:us-west-2:" + testaws.Account + ":key/d15c"
+
 // launchAccount is captureAccount with a controller that may not create a fleet, a default key that is disabled, and an access entry of the wrong type.
 func launchAccount(t *testing.T) *testaws.Mock {
 	t.Helper()
-	const key = "arn:aws:kms:us-west-2:" + testaws.Account + ":key/d15c"
 	const role = "arn:aws:iam::" + testaws.Account + ":role/"
 	document := func(effect, action string) string {
 		return url.PathEscape(fmt.Sprintf(`{"Statement": {"Effect": %q, "Action": %q, "Resource": "*"}}`, effect, action))
@@ -33,7 +34,7 @@ func launchAccount(t *testing.T) *testaws.Mock {
 		"iam:GetPolicy":                      "<Policy><DefaultVersionId>v3</DefaultVersionId></Policy>",
 		"iam:GetPolicyVersion":               "<PolicyVersion><VersionId>v3</VersionId><Document>" + document("Deny", "ec2:CreateFleet") + "</Document></PolicyVersion>",
 		"ec2:GetEbsDefaultKmsKeyId":          "<kmsKeyId>alias/disks</kmsKeyId>",
-		"kms:DescribeKey":                    `"KeyMetadata": {"KeyId": "d15c", "Arn": "` + key + `", "KeyState": "Disabled"}`,
+		"kms:DescribeKey":                    `"KeyMetadata": {"KeyId": "d15c", "Arn": "` + launchKey + `", "KeyState": "Disabled"}`,
 	} {
 		mock.Reply(action, testaws.Reply{Body: body})
 	}
@@ -63,6 +64,36 @@ func TestCaptureReadsWhatALaunchNeeds(t *testing.T) {
 	assert.Len(t, mock.Calls("eks:DescribePodIdentityAssociation"), 1, "only the one in use")
 	assert.Len(t, mock.Calls("iam:ListRolePolicies"), 2, "the controller's role and the nodes'")
 	assert.NotContains(t, captureText(t, file), "hush-id")
+}
+
+func TestCaptureReadsTheGrantsOfAKeyThatNoPolicyOpens(t *testing.T) {
+	const ofAVolume = `{"GranteePrincipal": "aws:ec2-infrastructure:i-0123"}`
+	const ofTheController = `{"GranteePrincipal": "arn:aws:iam::` + testaws.Account + `:role/scaler", "Operations": ["CreateGrant", "GenerateDataKeyWithoutPlaintext"]}`
+	for name, c := range map[string]struct {
+		reply testaws.Reply
+		want  []report.Severity
+	}{
+		"granted": {testaws.Reply{Body: `"Grants": [` + ofAVolume + "," + ofTheController + "]"}, nil},
+		"none":    {testaws.Reply{Body: `"Grants": [` + ofAVolume + "]"}, []report.Severity{report.Error}},
+		"denied":  {testaws.Reply{Code: "AccessDeniedException"}, []report.Severity{report.Warning}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mock := launchAccount(t)
+			mock.Reply("kms:DescribeKey", testaws.Reply{Body: `"KeyMetadata": {"KeyId": "d15c", "Arn": "` + launchKey + `", "KeyState": "Enabled"}`})
+			mock.Reply("kms:GetKeyPolicy", testaws.Reply{Body: `"Policy": "{\"Statement\": []}"`})
+			mock.Reply("kms:ListGrants", c.reply)
+			file, _ := captured(t, "--state", writeFile(t, "state.yaml", launchState), "-f", writeFile(t, "in.yaml", capturePinned))
+
+			var severities []report.Severity
+			for _, finding := range captureResult(t, capturePinned, "--snapshot", file).Findings {
+				if finding.Rule == "disk-key-unusable" {
+					severities = append(severities, finding.Severity)
+				}
+			}
+			assert.Equal(t, c.want, severities)
+			assert.NotContains(t, captureText(t, file), "ec2-infrastructure")
+		})
+	}
 }
 
 func TestCaptureWithFewerRightsLosesNoVerdict(t *testing.T) {

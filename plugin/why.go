@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/plugin/internal/printer"
@@ -116,10 +117,10 @@ func (w *why) ask(ctx context.Context, input sim.Input) (*report.Report, error) 
 }
 
 func (w *why) matching(objects []*manifest.Object) []*manifest.Object {
-	named := lo.KeyBy(inventory.NamedKinds(), func(kind inventory.Kind) string { return kind.String() })
+	named := lo.KeyBy(inventory.NamedKinds(), func(kind inventory.Kind) schema.GroupKind { return kind.GroupKind })
 	return lo.Filter(objects, func(object *manifest.Object, _ int) bool {
 		ref := object.Ref()
-		_, isNamed := named[ref.GroupKind.String()]
+		_, isNamed := named[ref.GroupKind]
 		return isNamed && (w.target.Name == "" || ref.Name == w.target.Name) && w.takes(ref.Kind, ref.Namespace)
 	})
 }

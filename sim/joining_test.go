@@ -20,6 +20,7 @@ const (
 	diskKeyARN = "arn:aws:kms:eu-west-1:444455556666:key/d15c"
 	keyField   = "spec.blockDeviceMappings[0].ebs.kmsKeyID"
 	groupTerms = "spec.securityGroupSelectorTerms"
+	diskUses   = "CreateGrant, GenerateDataKeyWithoutPlaintext"
 	anywhere   = "[{IpProtocol: '-1', IpRanges: [{CidrIp: 0.0.0.0/0}]}]"
 	nodeRole   = "KarpenterNodeRole-orchard"
 
@@ -39,6 +40,11 @@ func keyedDisk(key string) string {
 func keyFact(state, principal string) string {
 	return fmt.Sprintf("KeyMetadata: {KeyId: d15c, Arn: '%s', KeyState: %s}\nPolicy: {Statement: [{Effect: Allow, Action: 'kms:*', Resource: '*', Principal: {AWS: '%s'}}]}\n",
 		diskKeyARN, state, demoIAM+principal)
+}
+
+// grantFact is a key whose policy admits nobody who launches, with one grant.
+func grantFact(grantee, operations, more string) string {
+	return keyFact("Enabled", "role/keepers") + fmt.Sprintf("Grants: [{GranteePrincipal: '%s', Operations: [%s], %s}]\n", demoIAM+grantee, operations, more)
 }
 
 func quotaFact(code string, value int) string {
@@ -106,6 +112,9 @@ func init() {
 	mighty := roleWith("scaler", allowAll)
 	noLinkedRoles := roleWith("scaler", allowAll, deny("iam:CreateServiceLinkedRole", ""))
 	noCNI := roleWith(nodeRole, allowAll, deny("ec2:Assign*", ""))
+	keyed := func(facts string) classCase {
+		return classCase{spec: keyedDisk(diskKeyARN), state: karpenterAsScaler, facts: facts}
+	}
 	for rule, cases := range map[string][]ruleCase{
 		"controller-denied": {
 			fires(classCase{state: karpenterAsScaler, spec: "role: orchard-analytics", facts: roleWith("scaler", scopedPolicy()...)}, report.Error, "spec.role", "iam:PassRole", "role/orchard-analytics"),
@@ -127,6 +136,13 @@ func init() {
 			silent(classCase{spec: keyedDisk(diskKeyARN), state: karpenterAsScaler, facts: mighty + keyFact("Enabled", "root")}),
 			silent(classCase{spec: keyedDisk(diskKeyARN), state: karpenterAsScaler, facts: roleWith("scaler", scopedPolicy()...) + keyFact("Enabled", "role/scaler")}),
 			silent(classCase{spec: keyedDisk(diskKeyARN), facts: keyFact("Enabled", "role/keepers")}),
+			silent(keyed(mighty + grantFact("role/scaler", diskUses, ""))),
+			silent(keyed(mighty + grantFact("role/scaler", diskUses, "Constraints: {EncryptionContextSubset: {a: b}}"))),
+			silent(keyed(mighty + grantFact("root", diskUses, ""))),
+			fires(keyed(mighty+grantFact("role/other", diskUses, "")), report.Error, keyField, "No grant allows it"),
+			fires(keyed(mighty+grantFact("role/scaler", "CreateGrant", "")), report.Error, keyField, "kms:GenerateDataKeyWithoutPlaintext", "No grant allows it"),
+			fires(keyed(mighty+grantFact("role/other", diskUses, "")+"NextToken: more"), report.Error, keyField, "Only a grant could still allow it"),
+			fires(keyed(roleWith("scaler", allowAll, deny("kms:*", ""))+grantFact("role/scaler", diskUses, "")), report.Error, keyField, "Narrow that Deny"),
 			silent(classCase{spec: keyedDisk("alias/unseen"), facts: "Aliases: []"}),
 			silent(classCase{spec: roomyRoot, facts: keyFact("Disabled", "root") + "KmsKeyId: " + diskKeyARN}),
 			fires(classCase{spec: roomyRoot, facts: keyFact("Disabled", "root") + "EbsEncryptionByDefault: true\nKmsKeyId: " + diskKeyARN}, report.Error, "spec.blockDeviceMappings[0]", "disabled"),
@@ -318,8 +334,11 @@ func TestPoolsGetTheSameChecks(t *testing.T) {
 		return resultOf(t, s.simulate(t), "AWSMachinePool", "many")
 	}
 	usual := clusterawsadmRole(t, "default")
-	forScaling := keyFact("Enabled", "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")
+	const scalingRole = "role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"
+	forScaling := keyFact("Enabled", scalingRole)
 	assertSound(t, pool(usual+forScaling))
+	assertSound(t, pool(usual+grantFact(scalingRole, diskUses, "")))
+	assertFinding(t, pool(usual+grantFact("role/other", diskUses, "")), "disk-key-unusable", report.Error, "spec.awsLaunchTemplate.rootVolume.encryptionKey", "No grant allows it")
 	assertFinding(t, pool(usual+keyFact("Enabled", "root")), "disk-key-unusable", report.Warning, "spec.awsLaunchTemplate.rootVolume.encryptionKey", "AWSServiceRoleForAutoScaling")
 	assertFinding(t, pool(usual+forScaling+quotaFact("L-1216C47A", 18)), "vcpu-quota", report.Error, "spec", "AWSMachinePool many")
 	denied := pool(roleWith("scaler", allowAll, deny("autoscaling:*", "")) + forScaling)

@@ -119,8 +119,8 @@ const (
 	reservations
 	// someItems is a list that may have been narrowed, and so never says that there are no more.
 	someItems
-	// keyPolicy is one item, which the KeyMetadata beside it names.
-	keyPolicy
+	// ofKey is one item, which the KeyMetadata beside it names.
+	ofKey
 )
 
 // lists reports whether a reply of this shape can hold all that AWS has.

@@ -18,9 +18,10 @@ type LaunchFacts struct {
 	// RoleDetails, by role name, and Policies, by ARN, may be filtered without a trace. A miss in them proves nothing.
 	RoleDetails List[iamtypes.RoleDetail]
 	Policies    List[iamtypes.ManagedPolicyDetail]
-	// Keys and KeyPolicies are by the key's id or ARN.
+	// Keys, KeyPolicies and KeyGrants are by the key's id or ARN.
 	Keys        List[kmstypes.KeyMetadata]
 	KeyPolicies List[KeyPolicy]
+	KeyGrants   List[KeyGrants]
 	KeyAliases  List[kmstypes.AliasListEntry]
 	// DefaultDiskKey and EncryptsDisks are settings of the region. Each has one item at most.
 	DefaultDiskKey List[string]
@@ -33,6 +34,14 @@ type LaunchFacts struct {
 type KeyPolicy struct {
 	KeyID  string
 	Policy string
+}
+
+// KeyGrants are the grants of a KMS key.
+type KeyGrants struct {
+	KeyID  string
+	Grants []kmstypes.GrantListEntry
+	// Partial means that the key may have more.
+	Partial bool
 }
 
 func newLaunchFacts() LaunchFacts {
@@ -50,6 +59,8 @@ func newLaunchFacts() LaunchFacts {
 			func(k kmstypes.KeyMetadata) *string { return k.KeyId }, nil),
 		KeyPolicies: newList("Policy", "aws kms get-key-policy --key-id …", "KeyMetadata.KeyId",
 			func(p KeyPolicy) *string { return &p.KeyID }, nil),
+		KeyGrants: newList("Grants", "aws kms list-grants --key-id …", "KeyMetadata.KeyId",
+			func(g KeyGrants) *string { return &g.KeyID }, nil),
 		KeyAliases: newList("Aliases", "aws kms list-aliases", "AliasName",
 			func(a kmstypes.AliasListEntry) *string { return a.AliasName }, nil),
 		DefaultDiskKey: newSetting[string]("KmsKeyId", "aws ec2 get-ebs-default-kms-key-id"),
@@ -60,8 +71,9 @@ func newLaunchFacts() LaunchFacts {
 	f.RoleDetails.fold = iamName
 	f.Keys.fold = keyID
 	f.KeyPolicies.fold = keyID
+	f.KeyGrants.fold = keyID
 	for _, each := range []*reach{
-		&f.RoleDetails.reach, &f.Policies.reach, &f.Keys.reach, &f.KeyPolicies.reach, &f.KeyAliases.reach, &f.Quotas.reach,
+		&f.RoleDetails.reach, &f.Policies.reach, &f.Keys.reach, &f.KeyPolicies.reach, &f.KeyGrants.reach, &f.KeyAliases.reach, &f.Quotas.reach,
 	} {
 		*each = described
 	}
@@ -76,7 +88,8 @@ func (f *LaunchFacts) slots() []slot {
 	slots := []slot{
 		{"Quota", singleItem, &f.Quotas},
 		{f.Keys.key, singleItem, &f.Keys},
-		{f.KeyPolicies.key, keyPolicy, &f.KeyPolicies},
+		{f.KeyPolicies.key, ofKey, &f.KeyPolicies},
+		{f.KeyGrants.key, ofKey, &f.KeyGrants},
 		{f.DefaultDiskKey.key, singleItem, &f.DefaultDiskKey},
 		{f.EncryptsDisks.key, singleItem, &f.EncryptsDisks},
 	}

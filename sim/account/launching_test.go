@@ -30,6 +30,8 @@ Policies:
 KeyMetadata: {KeyId: abc, KeyState: Enabled, ValidTo: 1796947200.25}
 Policy: '{"Statement":[]}'
 PolicyName: default
+Grants: [{GranteePrincipal: scaler, Operations: [CreateGrant], CreationDate: '2026-01-02T03:04:05+00:00'}]
+Truncated: true
 ---
 Aliases: [{AliasName: alias/disks, TargetKeyId: abc}]
 ---
@@ -79,6 +81,10 @@ func TestLaunchFactsAreReadAndWritten(t *testing.T) {
 
 		policy, _ := facts.KeyPolicies.Get("arn:aws:kms:eu-west-1:111111111111:key/abc")
 		assert.JSONEq(t, `{"Statement": []}`, policy.Policy)
+		granted, _ := facts.KeyGrants.Get("abc")
+		require.Len(t, granted.Grants, 1)
+		assert.Equal(t, "scaler", *granted.Grants[0].GranteePrincipal)
+		assert.True(t, granted.Partial)
 		key, _ := facts.DefaultDiskKey.Setting()
 		assert.Equal(t, "alias/disks", key)
 		encrypts, known := facts.EncryptsDisks.Setting()

@@ -152,7 +152,7 @@ func (r *reply) clusterName() string {
 
 func (r *reply) hasMorePages() bool {
 	isSet := func(key string) bool { return r.fields[key] != nil && r.fields[key] != "" && r.fields[key] != false }
-	return isSet("NextToken") || isSet("nextToken") || isSet("IsTruncated")
+	return isSet("NextToken") || isSet("nextToken") || isSet("IsTruncated") || isSet("Truncated")
 }
 
 func (r *reply) readText(key string, into *string) error {
@@ -213,12 +213,12 @@ func (r *reply) eachOfSlot(ctx context.Context, s slot, readItem func(string, an
 			return document.Errorf(r.file, place.Line, "%s is empty; leave the key out if it was not captured", s.key)
 		}
 		return readItem(s.key, value, place)
-	case keyPolicy:
+	case ofKey:
 		id := fieldpath.Text(r.fields, "KeyMetadata.KeyId")
 		if id == "" {
-			return document.Errorf(r.file, place.Line, "a Policy does not say which key it is of, so it must stand in one document with the KeyMetadata of `aws kms describe-key`")
+			return document.Errorf(r.file, place.Line, "%s does not say which key it is of, so it must stand in one document with the KeyMetadata of `aws kms describe-key`", s.key)
 		}
-		return readItem(s.key, map[string]any{"KeyID": id, "Policy": value}, place)
+		return readItem(s.key, map[string]any{"KeyID": id, s.key: value, "Partial": r.hasMorePages()}, place)
 	case reservations:
 		return r.eachItem(ctx, s.key, value, place, func(path string, item any, place document.Place) error {
 			return r.eachItem(ctx, path+".Instances", fieldpath.Get(item, "Instances"), place.Key("Instances"), readItem)

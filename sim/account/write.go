@@ -3,13 +3,13 @@ package account
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
+	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-
-	"maps"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/cliform"
 )
@@ -75,7 +75,7 @@ func (w *writer) lists(slots []slot) map[string]any {
 	fields := map[string]any{}
 	var partial []string
 	for _, s := range slots {
-		if s.shape == singleItem || s.shape == keyPolicy || !s.list.Captured() {
+		if s.shape == singleItem || s.shape == ofKey || !s.list.Captured() {
 			continue
 		}
 		if fields[s.key] = w.settled(cliform.List(s.list.untyped())); s.shape == reservations {
@@ -113,6 +113,10 @@ func (w *writer) keys(facts *LaunchFacts) []map[string]any {
 		document := map[string]any{facts.Keys.key: w.object(key)}
 		if policy, found := facts.KeyPolicies.Peek(*key.KeyId); found {
 			document[facts.KeyPolicies.key] = policy.Policy
+		}
+		if known, found := facts.KeyGrants.Peek(*key.KeyId); found {
+			document[facts.KeyGrants.key] = w.settled(cliform.List(append([]kmstypes.GrantListEntry{}, known.Grants...)))
+			document["Truncated"] = known.Partial
 		}
 		documents = append(documents, document)
 	}

@@ -2,9 +2,11 @@ package capture
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/kms"
@@ -21,6 +23,9 @@ const (
 	defaultDiskKeyKey = "KmsKeyId"
 	quotasKey         = "Quotas"
 )
+
+// grantsPerPage is the most that KMS gives.
+const grantsPerPage = 100
 
 var launchListings = []call{
 	listing("ec2:DescribeNetworkAcls", func(a *account.Account) *account.List[ec2types.NetworkAcl] { return &a.NetworkAcls },
@@ -49,6 +54,7 @@ var launchLookups = []call{
 	newCall("kms:DescribeKey", func(a *account.Account, _ account.Query) *account.List[kmstypes.KeyMetadata] { return &a.Keys }, describeKey, nil),
 	newCall("kms:DescribeKey", func(a *account.Account, _ account.Query) *account.List[kmstypes.AliasListEntry] { return &a.KeyAliases }, resolveAlias, nil),
 	newCall("kms:GetKeyPolicy", func(a *account.Account, _ account.Query) *account.List[account.KeyPolicy] { return &a.KeyPolicies }, getKeyPolicy, nil),
+	newCall("kms:ListGrants", func(a *account.Account, _ account.Query) *account.List[account.KeyGrants] { return &a.KeyGrants }, listGrants, nil),
 	newCall("servicequotas:GetServiceQuota", func(a *account.Account, _ account.Query) *account.List[quotatypes.ServiceQuota] { return &a.Quotas }, getQuota, nil),
 }
 
@@ -69,6 +75,15 @@ func resolveAlias(ctx context.Context, r *Reader, q []account.Query) ([]kmstypes
 func getKeyPolicy(ctx context.Context, r *Reader, q []account.Query) ([]account.KeyPolicy, error) {
 	out, err := r.kms.GetKeyPolicy(ctx, &kms.GetKeyPolicyInput{KeyId: &q[0].ID, PolicyName: aws.String("default")})
 	return atMostOne(&account.KeyPolicy{KeyID: q[0].ID, Policy: aws.ToString(orZero(out).Policy)}, err, "NotFoundException")
+}
+
+// listGrants leaves out those that EC2 makes for each attached volume, whose grantee is no ARN.
+func listGrants(ctx context.Context, r *Reader, q []account.Query) ([]account.KeyGrants, error) {
+	pages := kms.NewListGrantsPaginator(r.kms, &kms.ListGrantsInput{KeyId: &q[0].ID, Limit: aws.Int32(grantsPerPage)})
+	grants, err := collect(ctx, pages, func(out *kms.ListGrantsOutput) []kmstypes.GrantListEntry {
+		return slices.DeleteFunc(out.Grants, func(grant kmstypes.GrantListEntry) bool { return !arn.IsARN(aws.ToString(grant.GranteePrincipal)) })
+	})
+	return atMostOne(&account.KeyGrants{KeyID: q[0].ID, Grants: grants}, err, "NotFoundException")
 }
 
 func getQuota(ctx context.Context, r *Reader, q []account.Query) ([]quotatypes.ServiceQuota, error) {

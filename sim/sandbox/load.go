@@ -74,7 +74,7 @@ var whyNotEmulated = map[string]string{
 	"CapacityReservations": "not emulated", "PlacementGroups": "not emulated", "cluster": "the free LocalStack has no EKS", "clusters": "the free LocalStack has no EKS",
 
 	"NetworkAcls": onlyRead, "Addresses": onlyRead, "RoleDetailList": onlyRead, "Policies": onlyRead, "Quotas": onlyRead,
-	"KeyMetadata": onlyRead, "Policy": onlyRead, "Aliases": onlyRead, "KmsKeyId": onlyRead, "EbsEncryptionByDefault": onlyRead,
+	"KeyMetadata": onlyRead, "Policy": onlyRead, "Grants": onlyRead, "Aliases": onlyRead, "KmsKeyId": onlyRead, "EbsEncryptionByDefault": onlyRead,
 }
 
 const onlyRead = "an emulator does not enforce them"

@@ -191,11 +191,12 @@ func (c *check) accessFault(key *kmstypes.KeyMetadata) report.Finding {
 		case iampolicy.No:
 			finding := report.Finding{Fix: c.keyFix(decision, policy, keyARN)}
 			finding.Message = fmt.Sprintf("the role %s may not call %s on it: %s", c.Launcher.Name, action, decision.Why)
-			if c.Launcher != c.Controller && !decision.Explicit { // AWS's guide lets a service's role in by a grant
-				finding.Severity = report.Warning
-				finding.Message += ". Only a grant could still allow it"
+			if decision.Explicit {
+				return finding
 			}
-			return finding
+			if finding, stands := c.unlessGranted(finding, keyARN, action); stands {
+				return finding
+			}
 		case iampolicy.Maybe:
 			c.doubt(what, decision.Why)
 		case iampolicy.Yes:
@@ -206,14 +207,13 @@ func (c *check) accessFault(key *kmstypes.KeyMetadata) report.Finding {
 
 func (c *check) keyFix(decision iampolicy.Decision, keyPolicy iampolicy.Policy, keyARN string) string {
 	const actions = `["kms:CreateGrant","kms:Decrypt","kms:DescribeKey","kms:GenerateDataKey*","kms:ReEncrypt*"]`
-	const grants = ". If a grant of the key allows it already, ignore this rule: grants are not read."
 	switch {
 	case decision.Explicit:
 		return "Narrow that Deny, or name another key."
 	case decision.Where == keyPolicy.Name || c.Launcher != c.Controller: // the policies of a service's role cannot be edited
-		return fmt.Sprintf(`Add to the key's policy: {"Effect":"Allow","Principal":{"AWS":%q},"Action":%s,"Resource":"*"}`, iampolicy.Spell(c.Launcher.ARN), actions) + grants
+		return fmt.Sprintf(`Add to the key's policy: {"Effect":"Allow","Principal":{"AWS":%q},"Action":%s,"Resource":"*"}`, iampolicy.Spell(c.Launcher.ARN), actions)
 	default:
 		where := cmp.Or(decision.Where, "a policy of the role "+c.Launcher.Name)
-		return fmt.Sprintf(`Add to %s: {"Effect":"Allow","Action":%s,"Resource":%q}`, where, actions, iampolicy.Spell(keyARN)) + grants
+		return fmt.Sprintf(`Add to %s: {"Effect":"Allow","Action":%s,"Resource":%q}`, where, actions, iampolicy.Spell(keyARN))
 	}
 }

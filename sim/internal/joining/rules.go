@@ -25,8 +25,8 @@ var (
 		ID: "disk-key-unusable", Severity: report.Error, Kinds: launchers,
 		Summary: "EC2 cannot use a disk's KMS key, so each instance is terminated right after its launch",
 		When: "The key that a disk names, or else the account's default one for an encrypted disk, does not exist, is in another region, is not enabled or is not symmetric; " +
-			"or its policy and those of the role that launches do not allow `kms:CreateGrant` and `kms:GenerateDataKeyWithoutPlaintext`. " +
-			"Grants are not read, so a right that the role of auto scaling lacks is a warning.",
+			"or its policy, its grants and the policies of the role that launches do not allow `kms:CreateGrant` and `kms:GenerateDataKeyWithoutPlaintext`. " +
+			"A warning if the read of its grants was denied, or if they are not at hand and the role is that of auto scaling.",
 		Fix: "Name an enabled, symmetric key of this region.",
 	}
 	quotaUsedUp = &report.Rule{

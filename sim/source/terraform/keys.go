@@ -3,6 +3,7 @@ package terraform
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,6 +11,7 @@ import (
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
 	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/account"
+	"github.com/kubectl-nodeclass/kubectl-nodeclass/sim/internal/iampolicy"
 )
 
 func keys(e *edit) *account.List[kmstypes.KeyMetadata]          { return &e.Keys }
@@ -28,6 +30,7 @@ func keyMappings() []*mapping {
 			add:    func(e *edit) { e.writeKeyPolicy(e.after.text("key_id")) },
 			remove: func(*edit) {},
 		},
+		{kind: "aws_kms_grant", key: "key_id", add: addGrant, remove: removeGrant},
 		{
 			kind:   "aws_ebs_default_kms_key",
 			add:    setDefaultDiskKey,
@@ -49,6 +52,7 @@ func writeKey(e *edit, key *kmstypes.KeyMetadata) {
 		key.KeyManager = kmstypes.KeyManagerTypeCustomer
 		key.KeySpec = kmstypes.KeySpec(e.after.text("customer_master_key_spec"))
 		key.KeyUsage = kmstypes.KeyUsageType(e.after.text("key_usage"))
+		e.KeyGrants.Put(account.KeyGrants{KeyID: e.after.text("id")})
 	}
 	if e.before == nil || e.sets("is_enabled") {
 		key.Enabled = e.after["is_enabled"] != false
@@ -71,6 +75,33 @@ func (e *edit) writeKeyPolicy(key string) {
 		e.KeyPolicies.Put(account.KeyPolicy{KeyID: key, Policy: e.after.text("policy")})
 	}
 	settle(e, &e.KeyPolicies, key)
+}
+
+func addGrant(e *edit) {
+	key := e.after.text("key_id")
+	if key == "" { // a grant only allows more
+		return
+	}
+	grant := kmstypes.GrantListEntry{GranteePrincipal: e.after.pointer("grantee_principal")}
+	for _, operation := range e.after.texts("operations") {
+		grant.Operations = append(grant.Operations, kmstypes.GrantOperation(operation))
+	}
+	if holdsUnknown(e.after["grantee_principal"]) || holdsUnknown(e.after["operations"]) {
+		grant.GranteePrincipal = aws.String(iampolicy.Open)
+	}
+	if len(e.after.blocks("constraints")) > 0 {
+		grant.Constraints = &kmstypes.GrantConstraints{}
+	}
+	known, found := e.KeyGrants.Get(key)
+	e.KeyGrants.Put(account.KeyGrants{KeyID: key, Grants: append(slices.Clip(known.Grants), grant), Partial: known.Partial || !found})
+}
+
+func removeGrant(e *edit) {
+	e.KeyGrants.Edit(e.before.text("key_id"), func(known *account.KeyGrants) {
+		known.Grants = slices.DeleteFunc(known.Grants, func(grant kmstypes.GrantListEntry) bool {
+			return aws.ToString(grant.GrantId) == e.before.text("grant_id")
+		})
+	})
 }
 
 func writeAlias(e *edit, alias *kmstypes.AliasListEntry) {

@@ -177,6 +177,21 @@ func TestADeletedKeyWaitsForItsDeletion(t *testing.T) {
 	assert.EqualValues(t, "PendingDeletion", key.KeyState)
 }
 
+func TestGrantsComeAndGo(t *testing.T) {
+	t.Parallel()
+	const granted = today + "Grants: [{GrantId: g1}, {GrantId: g2}]"
+	const create = "aws_kms_grant.a actions: [create], after: {key_id: k1, grantee_principal: scaler, operations: [CreateGrant]}"
+
+	known, _ := laidOver(t, granted, planOf("", create, "aws_kms_grant.b actions: [delete], before: {key_id: k1, grant_id: g1}")).KeyGrants.Get("k1")
+	require.Len(t, known.Grants, 2)
+	assert.Equal(t, "g2", *known.Grants[0].GrantId)
+	assert.Equal(t, "scaler", *known.Grants[1].GranteePrincipal)
+	assert.False(t, known.Partial)
+
+	known, _ = laidOver(t, today, planOf("", create)).KeyGrants.Get("k1")
+	assert.True(t, known.Partial, "the key's other grants were not captured")
+}
+
 func TestDefaultTagsJoinWhereTheProviderLeavesThemOpen(t *testing.T) {
 	t.Parallel()
 	const config = "provider_config: {aws: {expressions: {default_tags: [{tags: {constant_value: {use: nodes}}}]}}}, " +

@@ -20,7 +20,7 @@ var (
 	// harmlessWhenNew kinds do nothing until something else refers to them, or only allow more.
 	harmlessWhenNew = regexp.MustCompile(`^aws_(key_pair|egress_only_internet_gateway|vpn_gateway|ec2_transit_gateway(_vpc_attachment|_route_table)?|` +
 		`ec2_managed_prefix_list|vpc_(peering_connection.*|dhcp_options|endpoint_service.*|ipv[46]_cidr_block_association)|` +
-		`iam_(openid_connect_provider|service_linked_role)|kms_grant)$`)
+		`iam_(openid_connect_provider|service_linked_role))$`)
 	selectedByTags = regexp.MustCompile(`^aws_(ami($|_copy|_from)|ec2_capacity_|default_subnet)`)
 
 	nodeAddons = []string{"vpc-cni", "kube-proxy", "eks-pod-identity-agent"}
