@@ -325,6 +325,15 @@ func TestARolloutsSurgeMustFitTheQuota(t *testing.T) {
 	assert.Empty(t, surgeWarnings(40))
 }
 
+func TestUnusedReservationsLeaveATightQuotaOpen(t *testing.T) {
+	t.Parallel()
+	unchecked := func(limit int) string {
+		return fmt.Sprint(classCase{pool: onlyOnDemand, facts: quotaFact("L-1216C47A", limit)}.result(t).Unchecked)
+	}
+	assert.Contains(t, unchecked(29), "use 18 of its 29 vCPUs, and unused capacity reservations hold 10 more")
+	assert.NotContains(t, unchecked(30), "unused capacity reservations")
+}
+
 func TestPoolsGetTheSameChecks(t *testing.T) {
 	t.Parallel()
 	pool := func(facts string) report.Result {

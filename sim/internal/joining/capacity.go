@@ -119,6 +119,20 @@ func (s *Site) countVCPUs() map[quota]int {
 	return inUse
 }
 
+// idleVCPUs are those of the account's own capacity reservations that no instance uses. AWS counts them against the quota too.
+func (s *Site) idleVCPUs(q quota) int {
+	idle := 0
+	for _, reservation := range s.Facts.CapacityReservations.Items() {
+		info, found := s.Facts.InstanceTypes.Peek(*reservation.InstanceType)
+		isBlock := reservation.ReservationType == ec2types.CapacityReservationTypeCapacityBlock
+		counts := reservation.State == ec2types.CapacityReservationStateActive && !isBlock && !s.Facts.IsShared(reservation.OwnerId)
+		if found && counts && quotaOf(info.InstanceType, false) == q {
+			idle += int(*reservation.AvailableInstanceCount) * vCPUs(&info)
+		}
+	}
+	return idle
+}
+
 // vCPUsOf goes by the type, since a quota counts the cores that CpuOptions turns off too.
 func (s *Site) vCPUsOf(instance *ec2types.Instance) int {
 	if info, found := s.Facts.InstanceTypes.Peek(string(instance.InstanceType)); found {
@@ -183,6 +197,10 @@ func (c *check) checkVCPUs(demand Demand) {
 		if fits >= max(1, demand.AtOnce) {
 			if !c.Facts.Instances.Complete() {
 				c.lack(c.Facts.Instances.Lack("how much of the vCPU quotas is in use"))
+			}
+			if idle := c.idleVCPUs(q); idle > 0 && limit-used-idle < vCPUs(smallest[q])*max(1, demand.AtOnce) {
+				c.doubt("whether the quota "+q.code+" has room for "+demand.Of, fmt.Sprintf(
+					"running instances use %d of its %d vCPUs, and unused capacity reservations hold %d more, which only a matching node can take", used, limit, idle))
 			}
 			return
 		}
