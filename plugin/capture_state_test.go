@@ -204,7 +204,7 @@ func TestClusterEditLiveAsksForWhatTheEditNeeds(t *testing.T) {
 	server.Create(t, capturePinned)
 	captureAccount(t)
 
-	got := run(t, "edit", "web", "--set", "spec.amiSelectorTerms[0].alias=al2023@v20260201", "--dry-run", "--live", "--kubeconfig", server.Kubeconfig)
+	got := run(t, "edit", "web", "--set", "spec.amiSelectorTerms[0].alias=al2023@v20260201", "--dry-run", "-v", "--live", "--kubeconfig", server.Kubeconfig)
 
 	assert.Contains(t, got.stdout, "ami-3420260201", got.stderr)
 }

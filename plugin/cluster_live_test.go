@@ -35,8 +35,8 @@ func TestClusterUIAsksAWSAboutAChangedSelector(t *testing.T) {
 	ui := startUI(t, "--live")
 	ui.press("(?s)EC2NodeClass/golden.*subnet-1.*ami-0600d")
 	ui.press("No change yet", "e")
-	screen := ui.press("golden unknown", "C-g")
+	screen := ui.press(`Preview +\? unknown`, "C-g")
 	assert.NotContains(t, screen, "may replace", "the class has no nodes")
 	assert.Contains(t, screen, "Ctrl-S asks AWS")
-	ui.press("(?s)golden ready.*No node gets replaced.*Save this", "C-s")
+	ui.press("(?s)golden +! ready, with warnings · replaces no node.*Save this", "C-s")
 }

@@ -100,9 +100,9 @@ func TestClusterUIBrowsesEditsAndSaves(t *testing.T) {
 	ui := startUI(t, "ec2nodeclass")
 	ui.press("The state has no EC2NodeClass")
 	server.Create(t, uiClass)
-	ui.press("EC2NodeClass/lantern")
-	ui.press("No change yet", "e")
-	ui.press("spec.tags.team: search", "End", "Enter", "tags: {team: search}")
+	ui.press("(?s)EC2NodeClass/lantern.*moving-image")
+	ui.press("No change yet", "e") // it opens on the alias, which has that warning
+	ui.press("spec.tags.team: search", "Up", "Up", "End", "Enter", "tags: {team: search}")
 	ui.press("spec.amiSelectorTerms.*bottlerocket", "C-g")
 	ui.press("Save this to", "C-s")
 	mustKubectl(t, "label", "ec2nodeclass", "lantern", "owner=others")

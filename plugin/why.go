@@ -164,7 +164,7 @@ func (w *why) explainUnlisted(ctx context.Context, input sim.Input) (*report.Rep
 		words = append(words, "this looked in the namespace "+w.namespace+", and -A looks in all")
 	}
 	if nearest := inventory.NearestName(w.target.Name, slices.Concat(input.Manifests, input.State)); nearest != "" {
-		words = append(words, "did you mean "+nearest+"?")
+		words = append(words, fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return nil, errors.New(strings.Join(words, "; "))
 }

@@ -40,7 +40,7 @@ func TestWhyLeadsFromAClusterToItsStoppedInstance(t *testing.T) {
 
 func TestWhySaysWhereItLooked(t *testing.T) {
 	for args, want := range map[string]string{
-		"serch":                            `no object that was read is named "serch"; did you mean search?`,
+		"serch":                            `no object that was read is named "serch"; did you mean "search"?`,
 		"grove-staging -n other":           "this looked in the namespace other, and -A looks in all",
 		"awsmachine/grove-ledger -n other": "AWSMachine/grove-ledger is in the namespace default",
 	} {

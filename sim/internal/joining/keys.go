@@ -106,11 +106,11 @@ func (c *check) keyOf(disk Disk) usedKey {
 	switch encrypted := disk.Encrypted || always; {
 	case !encrypted && alwaysKnown:
 	case !keyKnown:
-		c.lack(c.Facts.DefaultDiskKey.Lack("the account's default key for disks"))
+		c.lack(c.Facts.DefaultDiskKey.Lack("the account's default key for disks").Or("AWS named none"))
 	case encrypted:
 		return usedKey{name: defaultKey, origin: ", the account's default one", field: disk.Field}
 	case !isAWSKey(defaultKey):
-		c.lack(c.Facts.EncryptsDisks.Lack("whether the account encrypts every disk"))
+		c.lack(c.Facts.EncryptsDisks.Lack("whether the account encrypts every disk").Or("AWS did not say"))
 	}
 	return usedKey{}
 }

@@ -21,7 +21,11 @@ func verdictOf(plan *report.Report) (line draw.Line) {
 		worst := slices.MinFunc(plan.Results, func(a, b report.Result) int { return rank(a) - rank(b) })
 		line = draw.Line{draw.Space(2), draw.LookOfResult(worst).Label()}
 	}
-	if nodes := detail.Replaces(plan.Changes); nodes != nil {
+	nodes := detail.Replaces(plan.Changes)
+	if nodes == nil && plan.Summary.Complete {
+		nodes = draw.Line{draw.Green.Of("replaces no node")}
+	}
+	if nodes != nil {
 		line = slices.Concat(line, draw.Line{draw.Faint.Of(" · ")}, nodes)
 	}
 	return line
