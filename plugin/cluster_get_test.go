@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,6 +88,33 @@ func TestClusterIsAskedOnlyForWhatIsNeeded(t *testing.T) {
 	assert.Contains(t, pathsOf("plan"), "/api/v1/pods")
 	assert.Equal(t, []string{"/api/v1/namespaces/library/secrets/pull-key"},
 		slices.DeleteFunc(pathsOf("why", "clusterresourceset/basics", "-n", "library"), func(path string) bool { return !strings.Contains(path, "secrets") }))
+}
+
+func TestClusterAnswersFromItsCacheOnlyForContext(t *testing.T) {
+	server := useCluster(t)
+	server.Create(t, uiClass)
+	var mutex sync.Mutex
+	var cached []string
+	_, flags := clusterProxy(t, server, func(_ http.ResponseWriter, r *http.Request) bool {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if r.URL.Query().Get("resourceVersion") == "0" {
+			cached = append(cached, path.Base(r.URL.Path))
+		}
+		return false
+	})
+	cachedBy := func(args ...string) []string {
+		cached = nil
+		run(t, append(args, flags...)...)
+		return cached
+	}
+
+	assert.ElementsMatch(t, []string{"nodepools", "nodeclaims"}, cachedBy("get"))
+	assert.ElementsMatch(t, []string{"nodeclaims"}, cachedBy("get", "nodepools"))
+	assert.ElementsMatch(t, []string{"nodepools", "nodeclaims"}, cachedBy("describe", "lantern"))
+	for _, command := range []string{"plan", "why", "verify"} {
+		assert.Empty(t, cachedBy(command), command)
+	}
 }
 
 func TestClusterShowsAReaderWhatItCan(t *testing.T) {

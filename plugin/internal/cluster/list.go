@@ -66,6 +66,8 @@ func (c *Client) list(ctx context.Context, version schema.GroupVersion, query lo
 		request := c.selecting(version, query).Param("limit", strconv.Itoa(limit))
 		if next != "" {
 			request.Param("continue", next)
+		} else if query.Cached {
+			request.Param("resourceVersion", "0")
 		}
 		text, err := body(request.Do(ctx))
 		if apierrors.IsResourceExpired(err) && next != "" {

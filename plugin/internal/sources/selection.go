@@ -128,12 +128,17 @@ func (s *Selection) WithColumns() []lookup.Query {
 	own := slices.DeleteFunc(slices.Clone(s.Queries), func(query lookup.Query) bool {
 		return slices.Contains(whole, lookup.Query{Kind: query.Kind, Namespace: query.Namespace})
 	})
+	for i, query := range whole {
+		if !slices.Contains(s.Kinds(), query.Kind) {
+			whole[i] = query.AsContext()
+		}
+	}
 	return append(own, whole...)
 }
 
 // Scope is what a simulation of the objects needs.
 func (s *Selection) Scope() lookup.Scope {
-	scope := lookup.Scope{Manifests: []*manifest.Object{}}
+	scope := lookup.Scope{Manifests: []*manifest.Object{}, Shown: true}
 	if slices.ContainsFunc(s.Queries, func(query lookup.Query) bool { return query.Kind.Namespaced && query.Namespace != s.Namespace }) {
 		return scope
 	}

@@ -42,7 +42,15 @@ func (c *Cluster) Create(t testing.TB, text string) {
 			object.Object["status"] = status
 			require.NoError(t, c.Client.Status().Update(t.Context(), object), read.Source().String())
 		}
+		c.awaitCache(t, object)
 	}
+}
+
+// awaitCache returns once the server's cache, which get and describe read, has the object as it is.
+func (c *Cluster) awaitCache(t testing.TB, object *unstructured.Unstructured) {
+	t.Helper()
+	fromCache := &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: object.GetResourceVersion()}}
+	require.NoError(t, c.Client.Get(t.Context(), client.ObjectKeyFromObject(object), object.DeepCopy(), fromCache))
 }
 
 // remove deletes an object at once, since no controller is there to take its finalizers off.

@@ -29,6 +29,14 @@ type Query struct {
 	Labels, Fields string
 	// Partial means that the answer leaves out objects that a simulation could look for.
 	Partial bool
+	// Cached lets the server answer from the cache that controllers read, which may be a moment behind.
+	Cached bool
+}
+
+// AsContext is for a list that is only shown beside what was asked for. The cache gives no pages, so it is not for Pods and their like.
+func (q Query) AsContext() Query {
+	q.Cached = q.Name == "" && strings.Contains(q.Kind.Group, ".")
+	return q
 }
 
 // Keeps reports whether an object of the answer is of any use. Most of a cluster's Pods, for one, are not.
@@ -52,6 +60,8 @@ type Scope struct {
 	Prune bool
 	// ChangesAWS adds every kind in every namespace, since a change of the account can bear on any object.
 	ChangesAWS bool
+	// Shown means that the target is only described, so that the other kinds are read AsContext.
+	Shown bool
 }
 
 func (s Scope) explainsNode() bool {
@@ -74,6 +84,9 @@ func (s Scope) Queries() []Query {
 	readsNodes := s.readsNodes()
 	for _, kind := range s.kinds() {
 		query := Query{Kind: publicKind(kind), Version: s.version(kind.GroupKind)}
+		if s.Shown && s.Target != nil && s.Target.Kind != kind.Kind {
+			query = query.AsContext()
+		}
 		switch {
 		case kind.Reads.OnlyNamed:
 		case kind.Reads.OnlyForNodes && !readsNodes:
