@@ -83,11 +83,15 @@ func BenchmarkBesidePeers(tb *testing.B) {
 	b.compare("`simulate`, the fleet", b.simulate("karpenter"), dryRun("karpenter"))
 
 	b.store("karpenter", "EC2NodeClass", "NodePool")
-	b.compare("`get`, 200 classes", b.ours("get", "ec2nodeclasses"), b.kubectl("get", "ec2nodeclasses"))
-	b.compare("`describe`, one class", b.ours("describe", "ec2nodeclass/team-0007"), b.kubectl("describe", "ec2nodeclass/team-0007"))
+	get := []string{"get", "ec2nodeclasses"}
+	describe := []string{"describe", "ec2nodeclass/team-0007"}
+	b.compare("`get`, 200 classes", b.ours(get...), b.kubectl(get...))
+	b.compare("`describe`, one class", b.ours(describe...), b.kubectl(describe...))
 	b.compare("`ui`, to the first table", b.ours("ui").until("team-0"), b.k9s("--splashless", "--command", "ec2nodeclasses").until("team-0"))
 
 	b.store("karpenter", "NodeClaim")
+	b.compare("`get`, with the NodeClaims stored", b.ours(get...), b.kubectl(get...))
+	b.compare("`describe`, with the NodeClaims stored", b.ours(describe...), b.kubectl(describe...))
 	b.compare("`plan`, the fleet", b.plan("karpenter"), b.kubectl("get", "nodeclaims", "-o", "json"))
 	b.compare("`plan`, the fleet with 50,000 pods", b.planWithPods("karpenter"), b.plan("karpenter"))
 }
