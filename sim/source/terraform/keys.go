@@ -97,11 +97,14 @@ func addGrant(e *edit) {
 }
 
 func removeGrant(e *edit) {
-	e.KeyGrants.Edit(e.before.text("key_id"), func(known *account.KeyGrants) {
+	found := e.KeyGrants.Edit(e.before.text("key_id"), func(known *account.KeyGrants) {
 		known.Grants = slices.DeleteFunc(known.Grants, func(grant kmstypes.GrantListEntry) bool {
 			return aws.ToString(grant.GrantId) == e.before.text("grant_id")
 		})
 	})
+	if !found {
+		e.doubtNodes("it can bear on nodes, and the grants of its key were not captured")
+	}
 }
 
 func writeAlias(e *edit, alias *kmstypes.AliasListEntry) {

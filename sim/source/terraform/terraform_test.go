@@ -192,6 +192,16 @@ func TestGrantsComeAndGo(t *testing.T) {
 	assert.True(t, known.Partial, "the key's other grants were not captured")
 }
 
+func TestADeletedGrantThatWasNotCapturedLeavesNodesUndecided(t *testing.T) {
+	t.Parallel()
+	plan := planOf("", "aws_kms_grant.b actions: [delete], before: {key_id: k1, grant_id: g1}")
+
+	doubts := laidOver(t, today, plan).Doubts
+	require.Len(t, doubts, 1)
+	assert.True(t, doubts[0].OfNodes)
+	assert.Empty(t, laidOver(t, today+"Grants: [{GrantId: g1}]", plan).Doubts)
+}
+
 func TestDefaultTagsJoinWhereTheProviderLeavesThemOpen(t *testing.T) {
 	t.Parallel()
 	const config = "provider_config: {aws: {expressions: {default_tags: [{tags: {constant_value: {use: nodes}}}]}}}, " +
